@@ -1,0 +1,32 @@
+//! Holds Throwlight to its speed targets. Run it on an idle Linux machine:
+//! `cargo bench`, or `cargo bench -- floor` for those whose name holds a word.
+
+mod floor;
+mod layers;
+mod measure;
+mod running;
+
+use std::process::ExitCode;
+
+use measure::Report;
+
+type Benchmark = fn(&mut Report);
+
+const BENCHMARKS: &[(&str, Benchmark)] = &[
+    ("floor", layers::against_the_floor),
+    ("own-work", layers::own_work),
+    ("still", running::still_scene),
+    ("cuts", running::random_cuts),
+    ("memory", running::memory),
+];
+
+fn main() -> ExitCode {
+    let words: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
+    let mut report = Report::default();
+    for (name, benchmark) in BENCHMARKS {
+        if words.is_empty() || words.iter().any(|word| name.contains(word)) {
+            benchmark(&mut report);
+        }
+    }
+    if report.misses == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}

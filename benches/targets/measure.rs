@@ -1,0 +1,90 @@
+//! Timing, and reporting figures beside their targets.
+
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
+
+use serde_json::Value;
+use throwlight::Gpu;
+
+pub fn median(mut values: Vec<f64>) -> f64 {
+    values.sort_by(f64::total_cmp);
+    values[values.len() / 2]
+}
+
+pub fn milliseconds(duration: Duration) -> f64 {
+    duration.as_secs_f64() * 1000.0
+}
+
+/// Milliseconds from the start of `draw` until the GPU has finished it.
+pub fn finished(gpu: &Gpu, draw: impl FnOnce()) -> f64 {
+    let started = Instant::now();
+    draw();
+    gpu.wait();
+    milliseconds(started.elapsed())
+}
+
+#[derive(Default)]
+pub struct Report {
+    pub misses: usize,
+}
+
+impl Report {
+    pub fn at_most(&mut self, what: &str, measured: f64, target: f64, detail: &str) {
+        let verdict = if measured <= target { "ok" } else { "MISSED" };
+        self.misses += usize::from(measured > target);
+        println!("{what:<52} {measured:>9.3}  (at most {target})  {verdict}  {detail}");
+    }
+}
+
+/// The real program, playing a folder headless.
+pub struct Run<'a> {
+    child: Child,
+    folder: &'a Path,
+}
+
+impl<'a> Run<'a> {
+    pub fn start(folder: &'a Path, seconds: f64, arguments: &[&str]) -> Self {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_throwlight"));
+        command
+            .args(["run", ".", "--headless", "--stats", "stats.json", "--for", &seconds.to_string()])
+            .args(arguments);
+        Self { child: command.current_dir(folder).stdin(Stdio::null()).spawn().unwrap(), folder }
+    }
+
+    fn proc_file(&self, name: &str) -> String {
+        std::fs::read_to_string(format!("/proc/{}/{name}", self.child.id())).unwrap_or_default()
+    }
+
+    /// CPU time of all its threads so far.
+    pub fn cpu(&self) -> Duration {
+        let threads = std::fs::read_dir(format!("/proc/{}/task", self.child.id())).unwrap().flatten();
+        let nanoseconds = |thread: std::fs::DirEntry| {
+            self.proc_file(&format!("task/{}/schedstat", thread.file_name().display()))
+                .split(' ')
+                .next()?
+                .parse::<u64>()
+                .ok()
+        };
+        Duration::from_nanos(threads.filter_map(nanoseconds).sum())
+    }
+
+    /// The most memory that it ever holds, in MB.
+    pub fn peak_megabytes(mut self) -> f64 {
+        let mut peak = 0.0;
+        while self.child.try_wait().unwrap().is_none() {
+            let status = self.proc_file("status");
+            let kilobytes = status.lines().find_map(|line| {
+                line.strip_prefix("VmHWM:")?.trim().strip_suffix(" kB")?.parse::<f64>().ok()
+            });
+            peak = kilobytes.map_or(peak, |kilobytes| kilobytes * 1024.0 / 1e6);
+            std::thread::sleep(Duration::from_millis(50));
+        }
+        peak
+    }
+
+    pub fn stats(mut self) -> Value {
+        assert!(self.child.wait().unwrap().success());
+        serde_json::from_slice(&std::fs::read(self.folder.join("stats.json")).unwrap()).unwrap()
+    }
+}

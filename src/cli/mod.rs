@@ -1,0 +1,59 @@
+//! The command line: a file for each subcommand.
+
+mod devices;
+mod inspect;
+mod new;
+mod render;
+mod run;
+mod shared;
+mod terminal;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::engine::Show;
+
+/// A projection-mapping and VJ runtime. With no command, it plays its demo.
+#[derive(Parser)]
+#[command(name = "throwlight", version, args_conflicts_with_subcommands = true)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Action>,
+    #[command(flatten)]
+    run: run::Options,
+}
+
+#[derive(Subcommand)]
+enum Action {
+    /// Play a show fullscreen on the projector
+    Run(run::Arguments),
+    /// Write a show's frames as PNG files, with no display
+    Render(render::Arguments),
+    /// Say what Throwlight reads from an image, model or shader file
+    Inspect(inspect::Arguments),
+    /// Write a small commented show to start from
+    New(new::Arguments),
+    /// List GPUs and displays by the names that a venue file uses
+    Devices,
+}
+
+/// Gives your scenes the `throwlight` command line: with no arguments they play fullscreen.
+/// A show file named there is added after them. With no scenes and no file, the demo plays.
+pub fn play(show: Show) -> ExitCode {
+    let cli = Cli::parse();
+    let outcome = match cli.command.unwrap_or(Action::Run(run::Arguments { show: None, options: cli.run })) {
+        Action::Run(arguments) => run::run(show, arguments),
+        Action::Render(arguments) => render::run(show, arguments),
+        Action::Inspect(arguments) => inspect::run(&arguments),
+        Action::New(arguments) => new::run(&arguments),
+        Action::Devices => devices::run(),
+    };
+    match outcome {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            error.problems.iter().for_each(|problem| terminal::message("error", problem));
+            ExitCode::FAILURE
+        }
+    }
+}

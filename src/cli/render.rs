@@ -1,0 +1,143 @@
+//! `throwlight render`
+
+use std::ops::Range;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Instant;
+
+use super::shared::{self, ShowOptions};
+use super::terminal::{self, Bar};
+use crate::attribute::Literal;
+use crate::control::{catch_signals, is_interrupted};
+use crate::engine::{Engine, Show, Stats};
+use crate::gpu::{Gpu, Offscreen};
+use crate::output::{PngPattern, PngWriter};
+use crate::problem::{Error, Place, Problem};
+use crate::scene::Progress;
+use crate::show::Venue;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// A show file, a folder with show.toml, a media file or a folder of them [default: the demo]
+    show: Option<PathBuf>,
+    /// Where to write: picture.png, or frames/%04d.png numbered from 0
+    #[arg(short = 'o', value_name = "PATH", required_unless_present = "watch")]
+    path: Option<PngPattern>,
+    #[command(flatten)]
+    shared: ShowOptions,
+    /// Show time of the first frame written, as if played from 0
+    #[arg(long, value_name = "SECONDS", default_value = "0", value_parser = shared::seconds)]
+    time: f64,
+    /// How many frames [default: 1; for a sequence, up to a take's last command]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    frames: Option<u32>,
+    /// What that output shows, corner pin and all [default: the canvas]
+    #[arg(long, value_name = "NAME")]
+    output: Option<String>,
+    /// Print this address's value in each frame, as a line of JSON
+    #[arg(long, value_name = "ADDRESS")]
+    watch: Vec<String>,
+}
+
+impl Arguments {
+    fn frames(&self, first: u64, last_of_take: Option<u64>) -> Range<u64> {
+        let is_picture = self.path.as_ref().is_some_and(|path| !path.is_sequence());
+        match self.frames {
+            Some(2..) if is_picture => {
+                let message = "several frames need a numbered name, like frames/%04d.png\n";
+                clap::Error::raw(clap::error::ErrorKind::ArgumentConflict, message).exit()
+            }
+            Some(count) => first..first + u64::from(count),
+            None => first..last_of_take.filter(|_| !is_picture).unwrap_or(0).max(first).saturating_add(1),
+        }
+    }
+
+    /// Prints the watched values. Says whether there is still a reason to go on.
+    fn print_watched(&self, engine: &Engine, frame: u64) -> Result<bool, Error> {
+        if self.watch.is_empty() {
+            return Ok(true);
+        }
+        let mut line = serde_json::Map::from_iter([("frame".into(), frame.into())]);
+        for address in &self.watch {
+            // The scene that plays may lack what another has.
+            let comes_and_goes = address.to_lowercase().starts_with("/active/");
+            let value = engine
+                .read(address)
+                .or_else(|problem| comes_and_goes.then_some(Literal::Null).ok_or(problem));
+            line.insert(address.clone(), value?);
+        }
+        Ok(terminal::result(Literal::Object(line))? || self.path.is_some())
+    }
+}
+
+fn render(
+    arguments: &Arguments,
+    engine: &mut Engine,
+    offscreen: &Offscreen,
+    frames: Range<u64>,
+    stats: &mut Stats,
+) -> Result<(), Error> {
+    let has_memory = engine.scenes().any_has_memory();
+    let draws = has_memory || arguments.path.is_some() || arguments.shared.stats.is_some();
+    let target = draws.then(|| offscreen.view());
+    for frame in (0..frames.start).take_while(|_| has_memory && !is_interrupted()) {
+        engine.frame(frame, &[], target);
+        engine.resources().gpu().wait();
+    }
+    let (writer, bar) = (PngWriter::new(), arguments.watch.is_empty().then(|| Bar::new("Rendering")));
+    let (mut picture, mut problems) = (Arc::default(), Vec::new());
+    for (number, frame) in (0..).zip(frames.clone()) {
+        if is_interrupted() {
+            problems.push(Problem::new(format!("interrupted after {number} frames")));
+            break;
+        }
+        let report = engine.frame(frame, &[], target);
+        stats.record_work(&report);
+        problems.extend(engine.take_problems());
+        let mut goes_on = arguments.print_watched(engine, frame)?;
+        match arguments.path.as_ref().map(|pattern| pattern.path(number)) {
+            Some(path) if engine.resources().reads_image(&path) => {
+                problems
+                    .push(Place::file(path.display()).problem("the show plays this file; write to another"));
+                break;
+            }
+            Some(path) => {
+                if report.submission.is_some() {
+                    picture = Arc::new(offscreen.read()?);
+                }
+                goes_on &= writer.write(path, picture.clone());
+            }
+            None => {
+                report.submission.into_iter().for_each(|index| engine.resources().gpu().wait_for(Some(index)))
+            }
+        }
+        stats.record_shown();
+        bar.iter().for_each(|bar| bar.step("", (frames.end - frames.start) as usize));
+        if !goes_on {
+            break;
+        }
+    }
+    problems.extend(writer.finish().err());
+    Error::unless_empty(problems)
+}
+
+pub fn run(own: Show, arguments: Arguments) -> Result<(), Error> {
+    let started = Instant::now();
+    catch_signals();
+    let mut opened = arguments.shared.open(own, arguments.show.as_deref(), 0)?;
+    match &arguments.output {
+        Some(name) => opened.venue.check_output(name)?,
+        None => opened.venue = Venue::default(),
+    }
+    let first = (arguments.time * opened.show.settings.rate.per_second()).round() as u64;
+    let frames = arguments.frames(first, opened.replay.last_frame());
+    let gpu = Gpu::open()?;
+    let offscreen = Offscreen::new(&gpu, opened.output_size())?;
+    let mut engine = opened.load(&gpu, false)?;
+    shared::print_warnings(&engine);
+    Error::unless_empty(engine.left_out().to_vec())?;
+    let mut stats = Stats::new(started.elapsed());
+    let rendered = render(&arguments, &mut engine, &offscreen, frames, &mut stats);
+    shared::write_stats(arguments.shared.stats.as_deref(), &stats.to_literal(&engine))?;
+    rendered
+}

@@ -1,0 +1,94 @@
+//! `throwlight run`
+
+use std::path::PathBuf;
+use std::time::Instant;
+
+use super::shared::{self, ShowOptions};
+use super::terminal;
+use crate::control::{TakeWriter, catch_signals};
+use crate::engine::Show;
+use crate::output::{Job, Listener, WindowOptions, run_headless, run_in_window};
+use crate::problem::{Error, Problem};
+use crate::show::{Keys, TakeHeader, TakeLine};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// A show file, a folder with show.toml, a media file or a folder of them [default: the demo]
+    pub show: Option<PathBuf>,
+    #[command(flatten)]
+    pub options: Options,
+}
+
+#[derive(clap::Args)]
+pub struct Options {
+    #[command(flatten)]
+    shared: ShowOptions,
+    /// Play in a window of the output's size
+    #[arg(long)]
+    windowed: bool,
+    /// Play with no window
+    #[arg(long, conflicts_with_all = ["windowed", "display"])]
+    headless: bool,
+    /// The display, as `throwlight devices` lists it [default: the external one]
+    #[arg(long, value_name = "NAME|N")]
+    display: Option<String>,
+    /// Stop this long after preloading
+    #[arg(long = "for", value_name = "SECONDS", value_parser = shared::seconds)]
+    seconds: Option<f64>,
+    /// Record every input as a take, in a new file
+    #[arg(long, value_name = "TAKE")]
+    record: Option<PathBuf>,
+    /// Ignore every key but quit
+    #[arg(long)]
+    locked: bool,
+}
+
+struct Log {
+    take: Option<TakeWriter>,
+    failure: Option<Problem>,
+}
+
+impl Listener for Log {
+    fn problem(&mut self, problem: &Problem) {
+        terminal::message("error", problem);
+    }
+
+    fn applied(&mut self, line: &TakeLine) {
+        if let Some(Err(problem)) = self.take.as_mut().map(|take| take.write(line)) {
+            terminal::message("error", &format_args!("{problem}; the show goes on unrecorded"));
+            (self.take, self.failure) = (None, Some(problem));
+        }
+    }
+}
+
+pub fn run(own: Show, Arguments { show, options }: Arguments) -> Result<(), Error> {
+    let started = Instant::now();
+    catch_signals();
+    // Small enough for any JSON reader to keep exact.
+    let opened = options.shared.open(own, show.as_deref(), fastrand::u32(..).into())?;
+    let header = TakeHeader::new(opened.seed, opened.first_scene.clone());
+    let take = options.record.map(|path| TakeWriter::create(&path, &header)).transpose()?;
+    let window = WindowOptions {
+        display: options.display.as_deref().map(Into::into).or(opened.venue.display.clone()),
+        is_fullscreen: !options.windowed,
+        keys: if options.locked { Keys::None } else { opened.show.settings.keys },
+    };
+    let (output, records) = (opened.output_size(), take.is_some());
+    let load = Box::new(move |gpu: &_| {
+        let mut engine = opened.load(gpu, true)?;
+        let left_out = Error::unless_empty(engine.left_out().to_vec())
+            .err()
+            .into_iter()
+            .flat_map(|error| error.problems);
+        left_out.for_each(|problem| terminal::message("left out", &problem));
+        shared::print_warnings(&engine);
+        engine.journal = records.then(Vec::new);
+        Ok(engine)
+    });
+    let (job, mut log) =
+        (Job { load, started, seconds: options.seconds, output }, Log { take, failure: None });
+    let stats =
+        if options.headless { run_headless(job, &mut log) } else { run_in_window(job, window, &mut log) }?;
+    shared::write_stats(options.shared.stats.as_deref(), &stats)?;
+    Error::unless_empty(log.failure.into_iter().collect())
+}

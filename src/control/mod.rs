@@ -1,0 +1,9 @@
+//! Inputs to commands.
+
+mod keys;
+mod signals;
+mod take;
+
+pub(crate) use keys::{HELP, KeyAction, KeyMap, translate_key};
+pub(crate) use signals::{catch_signals, is_interrupted};
+pub(crate) use take::{Replay, TakeWriter};

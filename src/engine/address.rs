@@ -1,0 +1,113 @@
+//! The one address space: what an address names, and what a command does to it.
+
+use super::command::VERBS;
+use super::{Command, DeckAction, Engine};
+use crate::attribute::{Declared, Literal, Scope, Slot};
+use crate::name;
+use crate::problem::Problem;
+use crate::show::Controls;
+
+/// Whose attributes an address leads to.
+#[derive(Clone, Copy)]
+enum Owner {
+    Show,
+    Scene(usize),
+}
+
+const READINGS: [&str; 3] = ["current", "setlist", "time"];
+
+impl Engine {
+    fn scope(&self, owner: Owner) -> &Scope {
+        match owner {
+            Owner::Show => &self.top.scope,
+            Owner::Scene(scene) => self.scenes.scope(scene),
+        }
+    }
+
+    fn resolve(&self, address: &str) -> Result<(Owner, Slot), String> {
+        let path = address.trim().trim_matches('/');
+        let (first, rest) = path.split_once('/').unwrap_or((path, ""));
+        let (owner, within) = match name::fold(first).as_ref() {
+            "show" => (Owner::Show, rest),
+            "active" => (Owner::Scene(self.scenes.playing(0).ok_or("no scene is playing")?), rest),
+            "scene" => {
+                let (scene, within) = rest.split_once('/').unwrap_or((rest, ""));
+                (Owner::Scene(self.scenes.names().require("scene", scene)?), within)
+            }
+            word if READINGS.contains(&word) => return Err("it can only be read".into()),
+            _ if rest.is_empty() && self.top.scope.find(first).is_ok() => (Owner::Show, first),
+            _ => {
+                let controls = Controls::schema();
+                let words = ["scene", "active", "show"].into_iter().chain(VERBS).chain(READINGS);
+                let known = words.chain(controls.iter().map(|spec| spec.name.as_str()));
+                return Err(name::unknown(
+                    "address",
+                    &format!("/{first}"),
+                    known.map(|word| format!("/{word}")),
+                ));
+            }
+        };
+        Ok((owner, self.scope(owner).find(within)?))
+    }
+
+    fn change(
+        &mut self,
+        address: &str,
+        change: impl FnOnce(&mut Scope, Slot) -> Result<(), String>,
+    ) -> Result<(), Problem> {
+        let changed = self.resolve(address).and_then(|(owner, slot)| match owner {
+            Owner::Show => change(&mut self.top.scope, slot),
+            Owner::Scene(scene) => change(self.scenes.scope_mut(scene), slot),
+        });
+        changed.map_err(|message| Problem::new(format!("{address}: {message}")))
+    }
+
+    /// The value at an address, as of the last frame.
+    pub fn read(&self, address: &str) -> Result<Literal, Problem> {
+        let path = name::fold(address.trim().trim_matches('/'));
+        let (deck, word) = match path.split('/').collect::<Vec<_>>()[..] {
+            [word] => (None, word),
+            ["show", deck, word] => (Some(deck), word),
+            _ => (None, ""),
+        };
+        let deck = self.scenes.find_deck(deck);
+        Ok(match word {
+            "current" => self.scenes.playing(deck?).map(|scene| self.scenes.names().get(scene)).into(),
+            "setlist" => self.scenes.setlist_name(deck?).into(),
+            "time" => self.scenes.time(deck?, self.last_frame.unwrap_or(0)).seconds.into(),
+            _ => {
+                let (owner, slot) =
+                    self.resolve(address).map_err(|message| Problem::new(format!("{address}: {message}")))?;
+                self.scope(owner).literal(slot)
+            }
+        })
+    }
+
+    pub(super) fn perform(&mut self, command: &Command) -> Result<(), Problem> {
+        match command {
+            Command::Set(address, value) => self.change(address, |scope, slot| scope.set(slot, value))?,
+            Command::Toggle(address) => self.change(address, Scope::toggle)?,
+            Command::Reset(address) => self.change(address, |scope, slot| {
+                scope.reset(slot);
+                Ok(())
+            })?,
+            Command::Key(event) => self.scenes.for_each_playing(|element| element.key(*event)),
+            Command::Mouse(event) => self.scenes.for_each_playing(|element| element.mouse(*event)),
+            Command::Deck(deck, action) => {
+                let mut deck = self.scenes.deck(deck.as_deref())?;
+                match action {
+                    DeckAction::Next => _ = deck.next(),
+                    DeckAction::Previous => deck.previous(),
+                    DeckAction::Random => deck.random(),
+                    DeckAction::NextSetlist => deck.next_setlist(),
+                    DeckAction::Goto(name) => deck.change_scene(name)?,
+                    DeckAction::GotoPlace(place) => deck.change_place(*place)?,
+                    DeckAction::Cue(cue) => deck.change_cue(cue)?,
+                    DeckAction::Setlist(name) => deck.change_setlist(name)?,
+                    DeckAction::Seek(seconds) => deck.seek(*seconds)?,
+                }
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,219 @@
+//! Every input, as one type, and its spelling as an address with arguments.
+
+use glam::Vec2;
+use serde_json::json;
+
+use crate::attribute::{Literal, describe};
+use crate::name;
+use crate::problem::Problem;
+use crate::scene::{KeyEvent, MouseAction, MouseEvent};
+
+/// What a deck can be told.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum DeckAction {
+    /// `/next`
+    Next,
+    /// `/previous`
+    Previous,
+    /// `/random`
+    Random,
+    /// `/goto NAME`
+    Goto(String),
+    /// `/goto NUMBER`: a place in the setlist, from 1.
+    GotoPlace(usize),
+    /// `/cue NUMBER`
+    Cue(String),
+    /// `/setlist NAME`
+    Setlist(String),
+    /// `/next-setlist`
+    NextSetlist,
+    /// `/seek SECONDS`
+    Seek(f64),
+}
+
+/// Something to do at the start of a frame.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Command {
+    /// Drives the deck of that name, or with `None` the first.
+    Deck(Option<String>, DeckAction),
+    /// Overrides the attribute at an address.
+    Set(String, Literal),
+    /// Gives the attribute at an address its file's value again.
+    Reset(String),
+    /// Flips the switch at an address.
+    Toggle(String),
+    /// For the scenes that play.
+    Key(KeyEvent),
+    /// For the scenes that play.
+    Mouse(MouseEvent),
+}
+
+impl From<DeckAction> for Command {
+    fn from(action: DeckAction) -> Self {
+        Self::Deck(None, action)
+    }
+}
+
+/// The one-word addresses that are not attributes.
+pub(super) const VERBS: [&str; 12] = [
+    "next",
+    "previous",
+    "random",
+    "goto",
+    "cue",
+    "setlist",
+    "next-setlist",
+    "seek",
+    "reset",
+    "toggle",
+    "key",
+    "mouse",
+];
+
+impl DeckAction {
+    /// `None` if `verb` is not a deck's; otherwise the action, or the arguments that it takes.
+    fn parse(verb: &str, args: &[Literal]) -> Option<Result<Self, &'static str>> {
+        let number = args.first().and_then(Literal::as_f64).filter(|_| args.len() == 1);
+        Some(match (verb, args) {
+            ("next", _) => Ok(Self::Next),
+            ("previous", _) => Ok(Self::Previous),
+            ("random", _) => Ok(Self::Random),
+            ("next-setlist", _) => Ok(Self::NextSetlist),
+            ("goto", [Literal::String(name)]) => Ok(Self::Goto(name.clone())),
+            ("goto", _) => {
+                (number.filter(|n| *n >= 0.0 && n.fract() == 0.0).map(|n| Self::GotoPlace(n as usize)))
+                    .ok_or("a scene's name or its place from 1")
+            }
+            ("cue", [Literal::String(cue)]) => Ok(Self::Cue(cue.clone())),
+            ("cue", _) => number.map(|cue| Self::Cue(cue.to_string())).ok_or("a cue number"),
+            ("setlist", [Literal::String(name)]) => Ok(Self::Setlist(name.clone())),
+            ("setlist", _) => Err("a setlist's name"),
+            ("seek", _) => number.map(Self::Seek).ok_or("a number of seconds"),
+            _ => return None,
+        })
+    }
+
+    fn to_message(&self) -> (&'static str, Option<Literal>) {
+        match self {
+            Self::Next => ("next", None),
+            Self::Previous => ("previous", None),
+            Self::Random => ("random", None),
+            Self::NextSetlist => ("next-setlist", None),
+            Self::Goto(name) => ("goto", Some(json!(name))),
+            Self::GotoPlace(place) => ("goto", Some(json!(place))),
+            Self::Cue(cue) => ("cue", Some(json!(cue))),
+            Self::Setlist(name) => ("setlist", Some(json!(name))),
+            Self::Seek(seconds) => ("seek", Some(json!(seconds))),
+        }
+    }
+}
+
+fn is_on(literal: &Literal) -> Option<bool> {
+    literal.as_bool().or(literal.as_f64().map(|number| number != 0.0))
+}
+
+fn parse_key(args: &[Literal]) -> Option<KeyEvent> {
+    let is_pressed = args.get(1).map_or(Some(true), is_on)?;
+    Some(KeyEvent { key: serde_json::from_value(args.first()?.clone()).ok()?, is_pressed })
+}
+
+fn parse_mouse(args: &[Literal]) -> Option<MouseEvent> {
+    let ([x, y], rest) = args.split_first_chunk()?;
+    let action = match rest {
+        [] => MouseAction::Move,
+        [button, state] => {
+            let button = serde_json::from_value(button.clone()).ok()?;
+            if is_on(state)? { MouseAction::Press(button) } else { MouseAction::Release(button) }
+        }
+        _ => return None,
+    };
+    Some(MouseEvent { position: Vec2::new(x.as_f64()? as f32, y.as_f64()? as f32), action })
+}
+
+impl Command {
+    /// Reads an address and its arguments. Names in them are looked up when the command is applied.
+    pub fn parse(address: &str, args: &[Literal]) -> Result<Self, Problem> {
+        let path = address.trim().trim_matches('/');
+        let (deck, verb) = match path.split('/').collect::<Vec<_>>()[..] {
+            [verb] => (None, name::fold(verb)),
+            [show, deck, verb] if show.eq_ignore_ascii_case("show") => {
+                (Some(deck.to_owned()), name::fold(verb))
+            }
+            _ => (None, "".into()),
+        };
+        let command = match (DeckAction::parse(&verb, args), verb.as_ref(), args) {
+            (Some(action), ..) => action.map(|action| Self::Deck(deck, action)),
+            (_, "reset", [Literal::String(target)]) => Ok(Self::Reset(target.clone())),
+            (_, "toggle", [Literal::String(target)]) => Ok(Self::Toggle(target.clone())),
+            (_, "reset" | "toggle", _) => Err("an address"),
+            (_, "key", _) => {
+                parse_key(args).map(Self::Key).ok_or("a key, like \"a\" or \"space\", and 1 or 0")
+            }
+            (_, "mouse", _) => {
+                parse_mouse(args).map(Self::Mouse).ok_or("x and y, then perhaps a button and 1 or 0")
+            }
+            (_, _, [value]) => Ok(Self::Set(address.into(), value.clone())),
+            _ => Ok(Self::Set(address.into(), args.into())),
+        };
+        command.map_err(|takes| {
+            Problem::new(format!("`{address}` takes {takes}, found {}", describe(&args.into())))
+        })
+    }
+
+    /// The address and arguments from which `parse` makes this command.
+    pub fn to_message(&self) -> (String, Vec<Literal>) {
+        match self {
+            Self::Deck(deck, action) => {
+                let (verb, argument) = action.to_message();
+                let owner = deck.as_ref().map(|deck| format!("/show/{deck}")).unwrap_or_default();
+                (format!("{owner}/{verb}"), argument.into_iter().collect())
+            }
+            Self::Set(address, Literal::Array(items)) => (address.clone(), items.clone()),
+            Self::Set(address, value) => (address.clone(), vec![value.clone()]),
+            Self::Reset(target) => ("/reset".into(), vec![json!(target)]),
+            Self::Toggle(target) => ("/toggle".into(), vec![json!(target)]),
+            Self::Key(KeyEvent { key, is_pressed }) => ("/key".into(), vec![json!(key), json!(is_pressed)]),
+            Self::Mouse(MouseEvent { position, action }) => {
+                let click = match action {
+                    MouseAction::Move => vec![],
+                    MouseAction::Press(button) => vec![json!(button), json!(true)],
+                    MouseAction::Release(button) => vec![json!(button), json!(false)],
+                };
+                ("/mouse".into(), [vec![json!(position.x), json!(position.y)], click].concat())
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::scene::{Key, MouseButton};
+
+    #[test]
+    fn every_command_survives_being_written_and_read() {
+        use DeckAction::*;
+        let actions = [Next, Previous, Random, NextSetlist, GotoPlace(3), Seek(1.5)];
+        let named = [Goto("7".into()), Cue("12.5".into()), Setlist("late".into())];
+        let on_decks = |action: DeckAction| [action.clone().into(), Command::Deck(Some("b".into()), action)];
+        let others = [
+            Command::Set("/active/logo/position".into(), json!([0.25, 1])),
+            Command::Set("/master".into(), json!(0.5)),
+            Command::Reset("/master".into()),
+            Command::Toggle("/blackout".into()),
+            Command::Key(KeyEvent { key: Key::PageUp, is_pressed: false }),
+            Command::Key(KeyEvent { key: Key::Character('é'), is_pressed: true }),
+            Command::Mouse(MouseEvent { position: Vec2::new(0.3, 0.1), action: MouseAction::Move }),
+            Command::Mouse(MouseEvent {
+                position: Vec2::ONE,
+                action: MouseAction::Release(MouseButton::Right),
+            }),
+        ];
+        for command in actions.into_iter().chain(named).flat_map(on_decks).chain(others) {
+            let (address, args) = command.to_message();
+            assert_eq!(Command::parse(&address, &args), Ok(command));
+        }
+    }
+}

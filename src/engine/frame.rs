@@ -1,0 +1,235 @@
+//! The one frame function. Windows, headless runs and renders differ only in clock and target.
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use cpu_time::ThreadTime;
+use glam::UVec2;
+
+use super::stage::Stage;
+use super::{Command, Show};
+use crate::clock::Stopwatch;
+use crate::gpu::{Counts, Gpu, Resources};
+use crate::problem::{Error, Place, Problem};
+use crate::scene::{Progress, SceneManager, Silent};
+use crate::show::{Content, Controls, Settings, StackDocument, TakeLine, Venue};
+
+/// How a show starts.
+#[non_exhaustive]
+pub struct Options<'a> {
+    /// Decides every random choice.
+    pub seed: u64,
+    /// Where the first deck starts, in place of its setlist's first scene.
+    pub first_scene: Option<&'a str>,
+    /// Where the canvas lands on the target. By default it is fitted.
+    pub venue: Venue,
+    /// Draws once with every pipeline before the show. Only an offline render can do without.
+    pub rehearses: bool,
+    /// Hears of each scene as it loads.
+    pub progress: &'a dyn Progress,
+}
+
+impl Default for Options<'_> {
+    fn default() -> Self {
+        Self { seed: 0, first_scene: None, venue: Venue::default(), rehearses: true, progress: &Silent }
+    }
+}
+
+/// What a frame did.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct FrameReport {
+    /// `None` if nothing was drawn, because there was no target or the last picture drawn still holds.
+    pub submission: Option<wgpu::SubmissionIndex>,
+    /// Render passes begun.
+    pub passes: u32,
+    /// The engine's draw calls; an element's own are not counted.
+    pub draw_calls: u32,
+    /// The engine's own work, from commands to submit, without waits.
+    pub cpu: Duration,
+}
+
+struct Scheduled {
+    frame: u64,
+    command: Command,
+    place: Option<Place>,
+}
+
+/// A loaded show. A frame is a function of the show, the seed and the commands so far.
+pub struct Engine {
+    // First, so that elements end while their device is still there.
+    pub(super) scenes: SceneManager,
+    pub(super) top: StackDocument,
+    pub(crate) stage: Stage,
+    settings: Settings,
+    venue: Venue,
+    /// The size that the stage's pin was made for.
+    output: Option<UVec2>,
+    pub(super) last_frame: Option<u64>,
+    schedule: VecDeque<Scheduled>,
+    left_out: Vec<Problem>,
+    problems: Vec<Problem>,
+    /// While a take is recorded, the commands applied since it was last emptied.
+    pub(crate) journal: Option<Vec<TakeLine>>,
+    created_at_start: u64,
+}
+
+impl Engine {
+    /// Preloads every scene and starts the first. Media that fails to load is listed by `left_out`.
+    pub fn new(gpu: &Gpu, show: Show, options: Options<'_>) -> Result<Self, Error> {
+        let Show { settings, mut scenes, top, mut left_out, .. } = show;
+        if !(settings.time_period > 0.0 && settings.time_period.is_finite()) {
+            return Err(Problem::new("`time_period` must be above 0").into());
+        }
+        for layer in &top.layers {
+            if let Content::Deck { setlist } = &layer.content {
+                scenes.add_deck(&layer.name, setlist.clone());
+            }
+        }
+        let first_scene =
+            scenes.arrange(settings.timebase(), options.seed, options.first_scene).map_err(Problem::new)?;
+        let (stage, failed) =
+            Stage::load(gpu, settings.size, &mut scenes, &top, options.progress, options.rehearses)?;
+        left_out.extend(failed);
+        if !options.progress.is_cancelled() {
+            scenes.start(first_scene);
+        }
+        Ok(Self {
+            problems: Vec::new(),
+            scenes,
+            top,
+            stage,
+            settings,
+            venue: options.venue,
+            output: None,
+            last_frame: None,
+            schedule: VecDeque::new(),
+            left_out,
+            journal: None,
+            created_at_start: gpu.created(),
+        })
+    }
+
+    /// Loads everything again on another device. Scenes, clocks and live values carry on.
+    pub fn move_to(&mut self, gpu: &Gpu) -> Result<(), Error> {
+        (self.stage, self.left_out) =
+            Stage::load(gpu, self.settings.size, &mut self.scenes, &self.top, &Silent, true)?;
+        (self.output, self.created_at_start) = (None, gpu.created());
+        Ok(())
+    }
+
+    /// The show's canvas, frame rate and so on.
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    /// The scenes and decks.
+    pub fn scenes(&mut self) -> &mut SceneManager {
+        &mut self.scenes
+    }
+
+    /// What the scenes share.
+    pub fn resources(&self) -> &Resources {
+        &self.stage.resources
+    }
+
+    /// Why each missing layer or scene could not be loaded.
+    pub fn left_out(&self) -> &[Problem] {
+        &self.left_out
+    }
+
+    /// Commands that were refused and errors of the GPU, since the last call.
+    pub fn take_problems(&mut self) -> Vec<Problem> {
+        self.problems.extend(self.stage.resources.gpu().take_errors());
+        std::mem::take(&mut self.problems)
+    }
+
+    /// How many buffers, textures and pipelines have been made since preloading.
+    pub fn created_after_start(&self) -> u64 {
+        self.resources().gpu().created() - self.created_at_start
+    }
+
+    /// Applies `command` at the start of `frame`, even if that frame is skipped.
+    pub fn schedule(&mut self, frame: u64, command: Command) {
+        self.schedule_from(frame, command, None);
+    }
+
+    pub(crate) fn schedule_from(&mut self, frame: u64, command: Command, place: Option<Place>) {
+        let at = self.schedule.partition_point(|earlier| earlier.frame <= frame);
+        self.schedule.insert(at, Scheduled { frame, command, place });
+    }
+
+    /// Makes the next frame draw even if nothing has changed, as it must for a new target.
+    pub fn invalidate(&mut self) {
+        self.stage.invalidate();
+    }
+
+    pub(crate) fn controls(&self) -> Controls {
+        self.top.scope.node(self.top.own).read()
+    }
+
+    fn update(&mut self, frame: u64) {
+        self.scenes.update(frame, &mut self.stage.painter);
+        self.stage.update(&mut self.top, &self.scenes.at(frame));
+    }
+
+    fn show_time(&self, frame: u64) -> crate::clock::Time {
+        Stopwatch::default().read(frame, self.settings.timebase())
+    }
+
+    fn apply(&mut self, frame: u64, command: &Command, place: Option<&Place>) {
+        self.scenes.run_timers_before(frame);
+        self.scenes.set_now(frame);
+        let was_frozen = self.controls().freeze;
+        match (self.perform(command), &mut self.journal) {
+            (Err(problem), _) => self.problems.push(place.into_iter().fold(problem, Problem::seen_from)),
+            (Ok(()), Some(journal)) => {
+                let (address, args) = command.to_message();
+                journal.push(TakeLine { frame, address, args });
+            }
+            (Ok(()), None) => {}
+        }
+        if self.controls().freeze && !was_frozen {
+            // At once, so that what stays is the picture on the wall, whatever commands follow.
+            let shown = frame.saturating_sub(1);
+            self.update(shown);
+            self.stage.draw_canvas(self.show_time(shown), &mut self.scenes.at(shown));
+        }
+    }
+
+    /// Plays frame `number`: applies the commands, updates the scenes and, given a target of
+    /// `TARGET_FORMAT`, draws whatever has changed. Numbers may skip ahead, but do not go back.
+    pub fn frame(
+        &mut self,
+        number: u64,
+        commands: &[Command],
+        target: Option<&wgpu::TextureView>,
+    ) -> FrameReport {
+        let started = ThreadTime::now();
+        let earliest = self.last_frame.map_or(0, |last| last + 1);
+        let number = number.max(self.last_frame.unwrap_or(0));
+        self.stage.painter.recorder.counts = Counts::default();
+        while let Some(due) = self.schedule.pop_front_if(|scheduled| scheduled.frame <= number) {
+            self.apply(due.frame.max(earliest).min(number), &due.command, due.place.as_ref());
+        }
+        commands.iter().for_each(|command| self.apply(number, command, None));
+        self.scenes.run_timers_before(number + 1);
+        self.update(number);
+        self.scenes.set_now(number + 1);
+        self.last_frame = Some(number);
+        let submission = self.draw(target);
+        let Counts { passes, draw_calls } = self.stage.painter.recorder.counts;
+        FrameReport { submission, passes, draw_calls, cpu: started.elapsed() }
+    }
+
+    /// Draws the last frame's state, if it differs from what was drawn last.
+    pub(crate) fn draw(&mut self, target: Option<&wgpu::TextureView>) -> Option<wgpu::SubmissionIndex> {
+        let (view, frame) = target.zip(self.last_frame)?;
+        let size = UVec2::new(view.texture().width(), view.texture().height());
+        if self.output.replace(size) != Some(size) {
+            self.stage.fit_output(&self.venue, size);
+        }
+        let drew = self.stage.draw(view, self.show_time(frame), &mut self.scenes.at(frame));
+        drew.then(|| self.stage.painter.recorder.submit())
+    }
+}

@@ -1,0 +1,72 @@
+//! A show before it is loaded: scenes from a file, from Rust, or both.
+
+use std::path::Path;
+
+use crate::media::MediaFile;
+use crate::problem::{Error, Problem};
+use crate::scene::{SceneElement, SceneManager};
+use crate::show::{Document, Setlist, Settings, StackDocument};
+
+macro_rules! bundle {
+    ($($path:literal),* $(,)?) => {
+        &[$(($path, include_bytes!(concat!("../../", $path)))),*]
+    };
+}
+
+const DEMO: &[(&str, &[u8])] = bundle!["config/demo.toml", "assets/aurora.wgsl"];
+
+/// What plays.
+pub struct Show {
+    /// The canvas, the frame rate and so on. Adding a file replaces them with the file's.
+    pub settings: Settings,
+    pub(crate) scenes: SceneManager,
+    pub(crate) top: StackDocument,
+    pub(crate) left_out: Vec<Problem>,
+}
+
+impl Default for Show {
+    fn default() -> Self {
+        let Document { settings, top, .. } = Document::default();
+        Self { settings, scenes: SceneManager::new(), top, left_out: Vec::new() }
+    }
+}
+
+impl Show {
+    /// A show with no scenes yet.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds a scene of your own, after those so far.
+    pub fn with_scene(mut self, name: &str, element: impl SceneElement + 'static) -> Result<Self, Error> {
+        self.scenes.add(name, Box::new(element))?;
+        Ok(self)
+    }
+
+    /// Adds a setlist. With none, all scenes play in the order they were added.
+    pub fn with_setlist(mut self, setlist: Setlist) -> Self {
+        self.scenes.add_setlist(setlist);
+        self
+    }
+
+    /// Adds a show file, a folder or a media file. Its setlists can name the scenes added before it;
+    /// its settings and top-level layers replace those so far.
+    pub fn with_file(self, path: impl AsRef<Path>) -> Result<Self, Error> {
+        let document = Document::open(&MediaFile::on_disk(path.as_ref())?, self.scenes.names().clone())?;
+        self.with_document(document)
+    }
+
+    /// Adds the built-in demo, as `with_file` would.
+    pub fn with_demo(self) -> Result<Self, Error> {
+        let document = Document::read(&MediaFile::built_in(DEMO, DEMO[0].0), self.scenes.names().clone())?;
+        self.with_document(document)
+    }
+
+    fn with_document(mut self, document: Document) -> Result<Self, Error> {
+        let Document { settings, scenes, setlists, top, left_out } = document;
+        scenes.into_iter().try_for_each(|scene| self.scenes.add_document(scene))?;
+        setlists.into_iter().for_each(|setlist| self.scenes.add_setlist(setlist));
+        self.left_out.extend(left_out);
+        Ok(Self { settings, top, ..self })
+    }
+}

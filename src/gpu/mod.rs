@@ -1,0 +1,16 @@
+//! The device and what lives on it.
+
+mod cache;
+mod device;
+mod readback;
+mod recorder;
+mod resources;
+mod texture;
+
+pub(crate) use cache::Cache;
+pub use device::Gpu;
+pub use readback::Offscreen;
+pub(crate) use recorder::{Counts, Recorder};
+pub use resources::Resources;
+pub use texture::{TARGET_FORMAT, Texture};
+pub(crate) use texture::{TargetPool, extent};

@@ -1,0 +1,149 @@
+//! Records a frame: its passes, and the stream of uniforms that its draws read.
+
+use glam::Vec4;
+
+use super::Gpu;
+
+/// Room for the uniforms of one submission. A frame that needs more submits early.
+const STREAM_BYTES: usize = 1 << 20;
+
+/// What a frame cost.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Counts {
+    pub passes: u32,
+    pub draw_calls: u32,
+}
+
+pub struct Recorder {
+    pub gpu: Gpu,
+    pub counts: Counts,
+    /// Left open, so that draws to one target from different owners share a pass.
+    open: Option<(wgpu::RenderPass<'static>, wgpu::TextureView)>,
+    encoder: Option<wgpu::CommandEncoder>,
+    stream: Vec<Vec4>,
+    alignment: usize,
+    buffer: wgpu::Buffer,
+    pub uniforms: wgpu::BindGroup,
+}
+
+impl Recorder {
+    /// The most `vec4f`s that one draw can read; every device allows it.
+    pub const MOST_UNIFORMS: usize = 1024;
+
+    /// The layout of `uniforms`. wgpu treats equal layouts as one.
+    pub fn uniform_layout(gpu: &Gpu) -> wgpu::BindGroupLayout {
+        let ty = wgpu::BindingType::Buffer {
+            ty: wgpu::BufferBindingType::Uniform,
+            has_dynamic_offset: true,
+            min_binding_size: wgpu::BufferSize::new(Self::MOST_UNIFORMS as u64 * 16),
+        };
+        let entry = wgpu::BindGroupLayoutEntry {
+            binding: 0,
+            visibility: wgpu::ShaderStages::VERTEX_FRAGMENT,
+            ty,
+            count: None,
+        };
+        gpu.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
+            label: Some("uniforms"),
+            entries: &[entry],
+        })
+    }
+
+    pub fn new(gpu: &Gpu) -> Self {
+        let window = Self::MOST_UNIFORMS as u64 * 16;
+        let buffer = gpu.create_buffer(&wgpu::BufferDescriptor {
+            label: Some("uniforms"),
+            size: STREAM_BYTES as u64 + window,
+            usage: wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST,
+            mapped_at_creation: false,
+        });
+        let binding = wgpu::BufferBinding { buffer: &buffer, offset: 0, size: wgpu::BufferSize::new(window) };
+        let uniforms = gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: Some("uniforms"),
+            layout: &Self::uniform_layout(gpu),
+            entries: &[wgpu::BindGroupEntry { binding: 0, resource: wgpu::BindingResource::Buffer(binding) }],
+        });
+        Self {
+            gpu: gpu.clone(),
+            counts: Counts::default(),
+            open: None,
+            encoder: None,
+            stream: Vec::with_capacity(STREAM_BYTES / 16 + Self::MOST_UNIFORMS),
+            alignment: gpu.device.limits().min_uniform_buffer_offset_alignment.max(16) as usize / 16,
+            buffer,
+            uniforms,
+        }
+    }
+
+    /// Stores a draw's uniforms and gives their dynamic offset. Call it before opening the draw's pass.
+    pub fn stream(&mut self, values: &[Vec4]) -> u32 {
+        if self.stream.len() * 16 >= STREAM_BYTES {
+            self.submit();
+        }
+        let start = self.stream.len();
+        self.stream.extend_from_slice(values);
+        self.stream.resize(self.stream.len().next_multiple_of(self.alignment), Vec4::ZERO);
+        start as u32 * 16
+    }
+
+    pub fn encoder(&mut self) -> &mut wgpu::CommandEncoder {
+        self.open = None;
+        self.encoder.get_or_insert_with(|| self.gpu.device.create_command_encoder(&Default::default()))
+    }
+
+    /// Begins a pass that the caller ends.
+    pub fn begin(
+        &mut self,
+        color: Option<wgpu::RenderPassColorAttachment<'_>>,
+        depth: Option<wgpu::RenderPassDepthStencilAttachment<'_>>,
+    ) -> wgpu::RenderPass<'_> {
+        self.counts.passes += 1;
+        let colors = [color];
+        self.encoder().begin_render_pass(&wgpu::RenderPassDescriptor {
+            color_attachments: &colors[..usize::from(colors[0].is_some())],
+            depth_stencil_attachment: depth,
+            ..Default::default()
+        })
+    }
+
+    /// `view` as a pass's target, first cleared to a premultiplied colour if one is given.
+    pub fn attachment(view: &wgpu::TextureView, clear: Option<Vec4>) -> wgpu::RenderPassColorAttachment<'_> {
+        let load = clear.map_or(wgpu::LoadOp::Load, |color| {
+            let [r, g, b, a] = color.as_dvec4().to_array();
+            wgpu::LoadOp::Clear(wgpu::Color { r, g, b, a })
+        });
+        let ops = wgpu::Operations { load, store: wgpu::StoreOp::Store };
+        wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops }
+    }
+
+    pub fn depth_attachment(
+        view: &wgpu::TextureView,
+        clear: f32,
+        store: wgpu::StoreOp,
+    ) -> wgpu::RenderPassDepthStencilAttachment<'_> {
+        let depth_ops = Some(wgpu::Operations { load: wgpu::LoadOp::Clear(clear), store });
+        wgpu::RenderPassDepthStencilAttachment { view, depth_ops, stencil_ops: None }
+    }
+
+    /// The shared pass on `view`; a new one if it must be cleared or another is open.
+    pub fn pass_on(
+        &mut self,
+        view: &wgpu::TextureView,
+        clear: Option<Vec4>,
+    ) -> &mut wgpu::RenderPass<'static> {
+        if clear.is_some() || self.open.as_ref().is_none_or(|(_, target)| target != view) {
+            let pass = self.begin(Some(Self::attachment(view, clear)), None).forget_lifetime();
+            self.open = Some((pass, view.clone()));
+        }
+        &mut self.open.as_mut().expect("it was just opened").0
+    }
+
+    pub fn submit(&mut self) -> wgpu::SubmissionIndex {
+        self.open = None;
+        if !self.stream.is_empty() {
+            self.gpu.queue.write_buffer(&self.buffer, 0, bytemuck::cast_slice(&self.stream));
+            self.stream.clear();
+        }
+        self.gpu.queue.submit(self.encoder.take().map(wgpu::CommandEncoder::finish))
+    }
+}

@@ -1,0 +1,175 @@
+//! Images on the GPU, and the pool of targets that passes draw into.
+
+use glam::UVec2;
+
+use super::Gpu;
+use crate::media::Image;
+use crate::problem::Problem;
+
+/// The format of every target. It holds sRGB-encoded colours multiplied by their alpha.
+// Every window can have it, so one pipeline serves both the canvas and the projector.
+pub const TARGET_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Bgra8Unorm;
+
+/// A picture on the GPU, premultiplied and sRGB-encoded. Clones share it.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Texture {
+    /// All of it, mipmaps included.
+    pub view: wgpu::TextureView,
+    /// In pixels.
+    pub size: UVec2,
+    /// Whether every pixel is known to be opaque.
+    pub is_opaque: bool,
+    pub(crate) has_mipmaps: bool,
+}
+
+pub fn extent(size: UVec2) -> wgpu::Extent3d {
+    wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: 1 }
+}
+
+impl Gpu {
+    /// A layout of `count` textures, each followed by its sampler.
+    pub(crate) fn texture_layout(&self, count: usize) -> wgpu::BindGroupLayout {
+        let texture = wgpu::BindingType::Texture {
+            sample_type: wgpu::TextureSampleType::Float { filterable: true },
+            view_dimension: wgpu::TextureViewDimension::D2,
+            multisampled: false,
+        };
+        let pair = [texture, wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Filtering)];
+        let entry = |(ty, binding)| wgpu::BindGroupLayoutEntry {
+            binding,
+            visibility: wgpu::ShaderStages::FRAGMENT,
+            ty,
+            count: None,
+        };
+        let entries: Vec<_> = pair.repeat(count).into_iter().zip(0..).map(entry).collect();
+        self.device
+            .create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries })
+    }
+
+    /// A bind group for a `texture_layout`.
+    pub(crate) fn bind_textures<'a>(
+        &self,
+        layout: &wgpu::BindGroupLayout,
+        pairs: impl IntoIterator<Item = (&'a wgpu::TextureView, &'a wgpu::Sampler)>,
+    ) -> wgpu::BindGroup {
+        use wgpu::BindingResource::{Sampler, TextureView};
+        let resources = pairs.into_iter().flat_map(|(view, sampler)| [TextureView(view), Sampler(sampler)]);
+        let entries: Vec<_> = resources
+            .zip(0..)
+            .map(|(resource, binding)| wgpu::BindGroupEntry { binding, resource })
+            .collect();
+        self.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })
+    }
+
+    pub(crate) fn create_plain_texture(
+        &self,
+        size: UVec2,
+        format: wgpu::TextureFormat,
+        usage: wgpu::TextureUsages,
+        [mip_level_count, sample_count]: [u32; 2],
+    ) -> wgpu::TextureView {
+        let dimension = wgpu::TextureDimension::D2;
+        let size = extent(size);
+        let descriptor = wgpu::TextureDescriptor {
+            label: None,
+            size,
+            mip_level_count,
+            sample_count,
+            dimension,
+            format,
+            usage,
+            view_formats: &[],
+        };
+        self.create_texture(&descriptor).create_view(&Default::default())
+    }
+}
+
+impl Texture {
+    pub(crate) fn target(gpu: &Gpu, size: UVec2) -> Self {
+        use wgpu::TextureUsages as Usage;
+        let usage = Usage::RENDER_ATTACHMENT | Usage::TEXTURE_BINDING | Usage::COPY_SRC | Usage::COPY_DST;
+        Self {
+            view: gpu.create_plain_texture(size, TARGET_FORMAT, usage, [1, 1]),
+            size,
+            is_opaque: false,
+            has_mipmaps: false,
+        }
+    }
+
+    /// Uploads `image` with its mipmaps and drops the CPU's copy.
+    pub(crate) fn upload(gpu: &Gpu, mut image: Image) -> Result<Self, Problem> {
+        // In bands, so that a huge image needs no staging copy of its own size.
+        const BAND_BYTES: usize = 4 << 20;
+        while image.size.max_element() > gpu.device.limits().max_texture_dimension_2d {
+            image = image.halved();
+        }
+        let levels = image.size.max_element().ilog2() + 1;
+        let usage = wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_DST;
+        let view = gpu.attempt(|| {
+            gpu.create_plain_texture(image.size, wgpu::TextureFormat::Rgba8Unorm, usage, [levels, 1])
+        })?;
+        let texture = Self { view, size: image.size, is_opaque: image.is_opaque, has_mipmaps: levels > 1 };
+        for level in 0..levels {
+            let row_bytes = image.size.x as usize * 4;
+            let band_rows = BAND_BYTES / row_bytes;
+            for (index, band) in image.pixels.chunks(band_rows * row_bytes).enumerate() {
+                texture.write(gpu, level, (index * band_rows) as u32, image.size.x, band);
+                if band.len() * 8 > BAND_BYTES {
+                    gpu.flush_uploads();
+                }
+            }
+            image = image.halved();
+        }
+        gpu.flush_uploads();
+        Ok(texture)
+    }
+
+    /// Replaces whole rows of one mipmap level.
+    pub(crate) fn write(&self, gpu: &Gpu, mip_level: u32, first_row: u32, width: u32, pixels: &[u8]) {
+        let origin = wgpu::Origin3d { x: 0, y: first_row, z: 0 };
+        gpu.queue.write_texture(
+            wgpu::TexelCopyTextureInfo { mip_level, origin, ..self.view.texture().as_image_copy() },
+            pixels,
+            wgpu::TexelCopyBufferLayout { bytes_per_row: Some(width * 4), ..Default::default() },
+            extent(UVec2::new(width, pixels.len() as u32 / (width * 4))),
+        );
+    }
+}
+
+/// Canvas-sized targets, lent out for as long as their picture is needed.
+pub struct TargetPool {
+    gpu: Gpu,
+    size: UVec2,
+    made: usize,
+    /// Kept sorted, so that a scene meets the same targets, and so its old bind groups, each time.
+    free: Vec<Texture>,
+}
+
+impl TargetPool {
+    pub fn new(gpu: &Gpu, size: UVec2) -> Self {
+        Self { gpu: gpu.clone(), size, made: 0, free: Vec::new() }
+    }
+
+    /// Makes sure that `count` targets can be out at once.
+    pub fn reserve(&mut self, count: usize) {
+        while self.made < count {
+            self.made += 1;
+            self.give(Texture::target(&self.gpu, self.size));
+        }
+    }
+
+    pub fn take(&mut self) -> Texture {
+        self.reserve(self.made + usize::from(self.free.is_empty()));
+        self.free.pop().expect("one was reserved")
+    }
+
+    pub fn give(&mut self, target: Texture) {
+        let at = self.free.partition_point(|free| free.view < target.view);
+        self.free.insert(at, target);
+    }
+
+    pub fn free(&self) -> &[Texture] {
+        &self.free
+    }
+}

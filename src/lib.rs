@@ -1,0 +1,39 @@
+//! Throwlight is a projection-mapping and VJ runtime. This library lets you write scenes in Rust.
+//!
+//! Implement [`SceneElement`], add it to a [`Show`], and hand that to [`play`]:
+//!
+//! ```no_run
+#![doc = include_str!("../examples/colors.rs")]
+//! ```
+//!
+//! To drive a show from a program of your own, load it into an [`Engine`] and call [`Engine::frame`].
+
+mod attribute;
+mod cli;
+mod clock;
+mod control;
+mod engine;
+mod gpu;
+mod mapping;
+mod media;
+mod name;
+mod output;
+mod picture;
+mod problem;
+mod scene;
+mod show;
+mod world;
+
+pub use attribute::{Attribute, AttributeType, Color, Kind, Literal, Value};
+pub use cli::play;
+pub use clock::{FrameRate, Time};
+pub use engine::{Command, DeckAction, Engine, FrameReport, Options, Show};
+pub use gpu::{Gpu, Offscreen, Resources, TARGET_FORMAT, Texture};
+pub use media::{Mesh, Vertex};
+pub use problem::{Error, Place, Problem};
+pub use scene::{
+    Advance, DeckControl, DrawContext, InitContext, InitError, Key, KeyEvent, Motion, MouseAction,
+    MouseButton, MouseEvent, Progress, SceneElement, SceneManager, UpdateContext,
+};
+pub use show::{End, Entry, Keys, Setlist, Settings, Venue};
+pub use {glam, wgpu};

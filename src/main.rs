@@ -1,0 +1,5 @@
+//! The `throwlight` program.
+
+fn main() -> std::process::ExitCode {
+    throwlight::play(throwlight::Show::new())
+}

@@ -1,0 +1,161 @@
+//! The perspective map from canvas pixels to output pixels.
+
+use glam::{DMat3, DVec2, DVec3, UVec2, Vec2};
+
+use crate::attribute::Rectangle;
+use crate::show::{Corners, Surface, Venue};
+
+/// An upright rectangle in pixels.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Region {
+    pub min: Vec2,
+    pub max: Vec2,
+}
+
+impl Region {
+    pub const EMPTY: Self = Self { min: Vec2::INFINITY, max: Vec2::NEG_INFINITY };
+
+    pub fn of_size(size: UVec2) -> Self {
+        Self { min: Vec2::ZERO, max: size.as_vec2() }
+    }
+
+    pub fn union(self, other: Self) -> Self {
+        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+    }
+
+    pub fn intersection(self, other: Self) -> Self {
+        Self { min: self.min.max(other.min), max: self.max.min(other.max) }
+    }
+
+    pub fn area(self) -> f32 {
+        (self.max - self.min).max(Vec2::ZERO).element_product()
+    }
+
+    /// Clockwise from the top left.
+    pub fn corners(self) -> [Vec2; 4] {
+        [self.min, Vec2::new(self.max.x, self.min.y), self.max, Vec2::new(self.min.x, self.max.y)]
+    }
+}
+
+/// The perspective map that takes the unit square to `corners`.
+fn square_to(corners: Corners) -> DMat3 {
+    // Scales three corners so that, in homogeneous coordinates, they sum to the fourth.
+    let basis = |Corners([a, b, c, d]): Corners| {
+        let [a, b, c, d] = [a, b, c, d].map(|corner| corner.as_dvec2().extend(1.0));
+        let three = DMat3::from_cols(a, b, c);
+        three * DMat3::from_diagonal(three.inverse() * d)
+    };
+    basis(corners) * basis(Corners::WHOLE).inverse()
+}
+
+fn stretch(offset: DVec2, size: DVec2) -> DMat3 {
+    DMat3::from_translation(offset) * DMat3::from_scale(size)
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Pin {
+    matrix: DMat3,
+    /// The part of the canvas that is shown.
+    pub crop: Region,
+    pub output: UVec2,
+}
+
+impl Pin {
+    pub fn plain(size: UVec2) -> Self {
+        Self::shifted(size, UVec2::ZERO, 1, size)
+    }
+
+    /// A picture of `size`, enlarged `zoom` times, with its top left at `corner`.
+    pub fn shifted(size: UVec2, corner: UVec2, zoom: u32, output: UVec2) -> Self {
+        Self {
+            matrix: stretch(corner.as_dvec2(), DVec2::splat(zoom.into())),
+            crop: Region::of_size(size),
+            output,
+        }
+    }
+
+    pub fn for_venue(venue: &Venue, canvas: UVec2, output: UVec2) -> Self {
+        let (canvas, pixels) = (canvas.as_dvec2(), output.as_dvec2());
+        let (crop, placed) = match venue.surface {
+            Some(Surface { crop, corners }) => (crop, square_to(corners)),
+            None => {
+                // On whole pixels, so that a canvas as wide or as tall as the output stays sharp.
+                let fitted = (canvas * (pixels / canvas).min_element()).round().max(DVec2::ONE);
+                (Rectangle::WHOLE, stretch(((pixels - fitted) / 2.0).floor() / pixels, fitted / pixels))
+            }
+        };
+        let (corner, size) = (crop.corner().as_dvec2() * canvas, crop.size().as_dvec2() * canvas);
+        let matrix =
+            DMat3::from_scale(pixels) * square_to(venue.corners) * placed * stretch(corner, size).inverse();
+        Self { matrix, crop: Region { min: corner.as_vec2(), max: (corner + size).as_vec2() }, output }
+    }
+
+    /// A canvas point on the output, in homogeneous coordinates.
+    pub fn project(&self, canvas: DVec2) -> DVec3 {
+        self.matrix * canvas.extend(1.0)
+    }
+
+    /// `None` beyond the horizon.
+    pub fn to_output(self, canvas: DVec2) -> Option<DVec2> {
+        let point = self.project(canvas);
+        (point.z > 1e-9).then(|| point.truncate() / point.z)
+    }
+
+    pub fn to_canvas(self, output: DVec2) -> Option<DVec2> {
+        Self { matrix: self.matrix.inverse(), ..self }.to_output(output)
+    }
+
+    /// Where the corners of `region` land, unless one lies beyond the horizon.
+    pub fn outline(&self, region: Region) -> Option<[DVec2; 4]> {
+        let [a, b, c, d] = region.corners().map(|corner| self.to_output(corner.as_dvec2()));
+        Some([a?, b?, c?, d?])
+    }
+
+    /// The fewest output pixels that a canvas pixel spans, in any direction at any corner.
+    pub fn least_scale(&self) -> f32 {
+        let at = |corner: Vec2| {
+            let here = self.to_output(corner.as_dvec2())?;
+            let [x, y] = [DVec2::X, DVec2::Y]
+                .map(|step| Some(self.to_canvas(here + step * 1e-3)? - corner.as_dvec2()));
+            Some(1e-3 / x?.length().max(y?.length()))
+        };
+        self.crop
+            .corners()
+            .into_iter()
+            .map(|corner| at(corner).unwrap_or(0.0) as f32)
+            .fold(f32::INFINITY, f32::min)
+    }
+
+    /// Whether canvas pixels lie exactly on output pixels.
+    pub fn is_aligned(&self) -> bool {
+        let Some(outline) = self.outline(self.crop) else { return false };
+        let shift = (outline[0] - self.crop.min.as_dvec2()).round();
+        outline
+            .iter()
+            .zip(self.crop.corners())
+            .all(|(to, from)| to.abs_diff_eq(from.as_dvec2() + shift, 1e-2))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn corners_land_where_pinned_and_the_centre_where_the_diagonals_cross() {
+        let mut random = fastrand::Rng::with_seed(3);
+        for _ in 0..500 {
+            let corners =
+                Corners::WHOLE.0.map(|corner| corner + Vec2::new(random.f32(), random.f32()) * 0.4 - 0.2);
+            let venue = Venue { corners: Corners(corners), ..Venue::default() };
+            let pin = Pin::for_venue(&venue, UVec2::new(640, 360), UVec2::new(1280, 720));
+            let [a, b, c, d] = corners.map(|corner| corner.as_dvec2() * DVec2::new(1280.0, 720.0));
+            for (landed, pinned) in pin.outline(pin.crop).unwrap().into_iter().zip([a, b, c, d]) {
+                assert!(landed.abs_diff_eq(pinned, 1e-6));
+            }
+            let crossing = a + (c - a) * (b - a).perp_dot(d - b) / (c - a).perp_dot(d - b);
+            assert!(pin.to_output(DVec2::new(320.0, 180.0)).unwrap().abs_diff_eq(crossing, 1e-6));
+            assert!(pin.to_canvas(crossing).unwrap().abs_diff_eq(DVec2::new(320.0, 180.0), 1e-6));
+        }
+    }
+}

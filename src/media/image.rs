@@ -1,0 +1,93 @@
+//! Still pictures, decoded to what the compositor samples.
+
+use std::io::Cursor;
+
+use fast_image_resize::images::{Image as Resized, ImageRef};
+use fast_image_resize::{FilterType, PixelType, ResizeAlg, ResizeOptions, Resizer};
+use glam::UVec2;
+use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, RgbaImage};
+
+use super::MediaFile;
+use crate::problem::Problem;
+
+const MOST_FILE_MEGABYTES: u64 = 1024;
+const MOST_PIXELS: u64 = 16384 * 16384;
+
+/// Upright, sRGB-encoded RGBA. Colours are multiplied by alpha, so that filtering leaves no fringes.
+pub struct Image {
+    pub size: UVec2,
+    pub pixels: Vec<u8>,
+    pub is_opaque: bool,
+}
+
+fn encode_srgb(linear: f32) -> f32 {
+    if linear <= 0.003_130_8 { linear * 12.92 } else { 1.055 * linear.powf(1.0 / 2.4) - 0.055 }
+}
+
+/// High-dynamic-range files hold linear light, already multiplied by alpha.
+fn from_linear(image: DynamicImage) -> RgbaImage {
+    let linear = image.into_rgba32f();
+    RgbaImage::from_fn(linear.width(), linear.height(), |x, y| {
+        let [red, green, blue, alpha] = linear.get_pixel(x, y).0;
+        let alpha = alpha.clamp(0.0, 1.0);
+        let straight = |light: f32| encode_srgb(light / alpha);
+        // The cast saturates, and turns NaN into 0.
+        [straight(red), straight(green), straight(blue), alpha]
+            .map(|value| (value * 255.0).round() as u8)
+            .into()
+    })
+}
+
+fn decode(bytes: Vec<u8>, named: Option<ImageFormat>) -> Result<RgbaImage, Box<dyn std::error::Error>> {
+    let mut reader = ImageReader::new(Cursor::new(bytes));
+    named.into_iter().for_each(|format| reader.set_format(format));
+    let mut reader = reader.with_guessed_format()?;
+    let is_linear = matches!(reader.format(), Some(ImageFormat::OpenExr | ImageFormat::Hdr));
+    let mut limits = image::Limits::default();
+    limits.max_alloc = Some(MOST_PIXELS * 8);
+    reader.limits(limits);
+    let mut decoder = reader.into_decoder()?;
+    let (width, height) = decoder.dimensions();
+    let pixels = u64::from(width) * u64::from(height);
+    if pixels == 0 || pixels > MOST_PIXELS || decoder.total_bytes() > MOST_PIXELS * 8 {
+        return Err(
+            format!("{width}x{height} is outside the limit of 1 to {MOST_PIXELS} pixels and 2 GB").into()
+        );
+    }
+    let orientation = decoder.orientation()?;
+    let mut image = DynamicImage::from_decoder(decoder)?;
+    image.apply_orientation(orientation);
+    Ok(if is_linear { from_linear(image) } else { image.into_rgba8() })
+}
+
+impl Image {
+    pub fn load(file: &MediaFile) -> Result<Self, Problem> {
+        let bytes = file.read(MOST_FILE_MEGABYTES)?;
+        let straight = decode(bytes, ImageFormat::from_path(file.path()).ok())
+            .map_err(|error| file.place().problem(format!("cannot read this image: {error}")))?;
+        Ok(Self::from_straight(straight.dimensions().into(), straight.into_raw()))
+    }
+
+    pub fn from_straight(size: UVec2, mut pixels: Vec<u8>) -> Self {
+        let texels = pixels.as_chunks_mut::<4>().0;
+        let is_opaque = texels.iter().fold(u8::MAX, |least, texel| least & texel[3]) == u8::MAX;
+        if !is_opaque {
+            for [color @ .., alpha] in texels {
+                *color = color.map(|value| ((u16::from(value) * u16::from(*alpha) + 127) / 255) as u8);
+            }
+        }
+        Self { size, pixels, is_opaque }
+    }
+
+    /// The next mipmap: half the size, each pixel the mean of those that it covers.
+    pub fn halved(&self) -> Self {
+        let size = (self.size / 2).max(UVec2::ONE);
+        let source = ImageRef::new(self.size.x, self.size.y, &self.pixels, PixelType::U8x4)
+            .expect("an image holds four bytes for each pixel");
+        let mut half = Resized::new(size.x, size.y, PixelType::U8x4);
+        let options =
+            ResizeOptions::new().resize_alg(ResizeAlg::Convolution(FilterType::Box)).use_alpha(false);
+        Resizer::new().resize(&source, &mut half, &options).expect("both images have one pixel type");
+        Self { size, pixels: half.into_vec(), is_opaque: self.is_opaque }
+    }
+}

@@ -1,0 +1,212 @@
+//! The frame thread: plays a show against the clock.
+
+use std::time::{Duration, Instant};
+
+use crossbeam_channel::Receiver;
+use glam::{DVec2, UVec2};
+
+use crate::attribute::Literal;
+use crate::clock::Pacer;
+use crate::control::is_interrupted;
+use crate::engine::{Command, Engine, FrameReport, Stats};
+use crate::gpu::Gpu;
+use crate::problem::{Error, Problem};
+use crate::scene::{MouseAction, MouseEvent};
+use crate::show::TakeLine;
+
+const STATUS_INTERVAL: Duration = Duration::from_secs(1);
+
+/// A show that is ready to load and play.
+pub struct Job {
+    pub load: Box<dyn FnOnce(&Gpu) -> Result<Engine, Error> + Send>,
+    /// When the program started.
+    pub started: Instant,
+    pub seconds: Option<f64>,
+    /// The size of a window or of a headless target.
+    pub output: UVec2,
+}
+
+/// Does on the main thread what the frame thread must not: writing and logging.
+pub trait Listener {
+    fn problem(&mut self, problem: &Problem);
+    fn applied(&mut self, line: &TakeLine);
+}
+
+/// From the main thread to the frame thread.
+pub enum Request {
+    Command(Command),
+    /// At a pixel of the output.
+    Mouse(DVec2, MouseAction),
+    Panel(Option<Vec<u8>>),
+    Redraw,
+    Quit,
+}
+
+/// From the frame thread to the main thread.
+#[derive(Debug)]
+pub enum Notice {
+    Loaded,
+    Status(Status),
+    Problem(Problem),
+    Applied(TakeLine),
+    Finished,
+}
+
+impl Notice {
+    pub fn tell(&self, listener: &mut dyn Listener) {
+        match self {
+            Self::Problem(problem) => listener.problem(problem),
+            Self::Applied(line) => listener.applied(line),
+            _ => {}
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Status {
+    pub scene: String,
+    /// Over the last second.
+    pub frames_per_second: f64,
+    pub late_frames: u64,
+    pub last_drawn: Option<FrameReport>,
+    pub shows_test_card: bool,
+}
+
+pub trait Sink {
+    /// Called once, when the show has loaded and before its clock starts.
+    fn open(&mut self, engine: &mut Engine, requests: &Receiver<Request>);
+    /// Waits until `deadline`, and then for a target. `None` if there is none to draw on for now.
+    fn wait(
+        &mut self,
+        deadline: Instant,
+        engine: &mut Engine,
+        stats: &mut Stats,
+    ) -> Option<wgpu::TextureView>;
+    /// Shows the frame that the engine has just played.
+    fn show(&mut self, report: &FrameReport, engine: &mut Engine, stats: &mut Stats);
+    fn close(&mut self, stats: &mut Stats);
+}
+
+/// Tells the main thread that the frame thread is over, also when an element panics.
+struct Farewell<'a>(&'a dyn Fn(Notice));
+
+impl Drop for Farewell<'_> {
+    fn drop(&mut self) {
+        self.0(Notice::Finished);
+    }
+}
+
+/// Sends a status when the scene changes, and once a second.
+struct StatusKeeper {
+    status: Status,
+    scene: Option<usize>,
+    since: (Instant, u64),
+}
+
+impl StatusKeeper {
+    fn next(&mut self, engine: &mut Engine, stats: &Stats) -> Option<Status> {
+        let (scene, shows_test_card) = (engine.scenes().playing(0), engine.controls().testcard);
+        let elapsed = self.since.0.elapsed();
+        if elapsed >= STATUS_INTERVAL {
+            self.status.frames_per_second = (stats.frames - self.since.1) as f64 / elapsed.as_secs_f64();
+            self.since = (self.since.0 + elapsed, stats.frames);
+        } else if scene == self.scene && shows_test_card == self.status.shows_test_card {
+            return None;
+        }
+        self.scene = scene;
+        self.status = Status {
+            scene: scene.map(|scene| engine.scenes().title(scene).to_owned()).unwrap_or_default(),
+            late_frames: stats.late_frames,
+            last_drawn: stats.last_drawn.clone(),
+            shows_test_card,
+            ..self.status
+        };
+        Some(self.status.clone())
+    }
+}
+
+/// Turns waiting requests into commands. Says whether to play on.
+fn take_requests(requests: &Receiver<Request>, engine: &mut Engine, commands: &mut Vec<Command>) -> bool {
+    for request in requests.try_iter() {
+        match request {
+            Request::Command(command) => commands.push(command),
+            Request::Mouse(pixel, action) => {
+                let on_canvas =
+                    engine.stage.pin().to_canvas(pixel).map(|at| at / engine.settings().size.as_dvec2());
+                commands.extend(
+                    on_canvas.map(|at| Command::Mouse(MouseEvent { position: at.as_vec2(), action })),
+                );
+            }
+            Request::Panel(pixels) => engine.stage.show_panel(pixels.as_deref()),
+            Request::Redraw => engine.invalidate(),
+            Request::Quit => return false,
+        }
+    }
+    !is_interrupted()
+}
+
+/// Loads and plays the show, and gives its statistics.
+pub fn play(
+    job: Job,
+    gpu: &Gpu,
+    sink: &mut dyn Sink,
+    requests: &Receiver<Request>,
+    notify: &dyn Fn(Notice),
+) -> Result<Literal, Error> {
+    let _farewell = Farewell(notify);
+    let mut engine = (job.load)(gpu)?;
+    if !is_interrupted() {
+        notify(Notice::Loaded);
+        sink.open(&mut engine, requests);
+    }
+    let rate = engine.settings().rate;
+    let end = job.seconds.map_or(u64::MAX, |seconds| rate.first_frame_from(seconds));
+    let mut stats = Stats::new(job.started.elapsed());
+    let (start, mut pacer, mut commands) = (Instant::now(), Pacer::new(rate), Vec::new());
+    let status = Status { frames_per_second: rate.per_second(), ..Status::default() };
+    let mut status = StatusKeeper { status, scene: None, since: (start, 0) };
+    while !is_interrupted() {
+        let target = sink.wait(start + pacer.next_deadline(), &mut engine, &mut stats);
+        let tick = pacer.take(start.elapsed());
+        stats.late_frames += tick.skipped.saturating_sub(tick.frame.saturating_sub(end));
+        if !take_requests(requests, &mut engine, &mut commands) || tick.frame >= end {
+            break;
+        }
+        let report = engine.frame(tick.frame, &commands, target.as_ref());
+        drop(target);
+        commands.clear();
+        stats.record_work(&report);
+        sink.show(&report, &mut engine, &mut stats);
+        engine.take_problems().into_iter().for_each(|problem| notify(Notice::Problem(problem)));
+        engine
+            .journal
+            .iter_mut()
+            .flat_map(|journal| journal.drain(..))
+            .for_each(|line| notify(Notice::Applied(line)));
+        status.next(&mut engine, &stats).into_iter().for_each(|status| notify(Notice::Status(status)));
+    }
+    sink.close(&mut stats);
+    Ok(stats.to_literal(&engine))
+}
+
+pub fn sleep_until(deadline: Instant) {
+    std::thread::sleep(deadline.saturating_duration_since(Instant::now()));
+}
+
+/// Runs `work` on the frame thread.
+pub fn spawn(work: impl FnOnce() -> Result<Literal, Error> + Send + 'static) -> Result<FrameThread, Problem> {
+    std::thread::Builder::new()
+        .name("frame".into())
+        .stack_size(8 << 20)
+        .spawn(work)
+        .map(FrameThread)
+        .map_err(Problem::new)
+}
+
+pub struct FrameThread(std::thread::JoinHandle<Result<Literal, Error>>);
+
+impl FrameThread {
+    pub fn join(self) -> Result<Literal, Error> {
+        self.0.join().map_err(|_| Problem::new("the show stopped because of a panic"))?
+    }
+}

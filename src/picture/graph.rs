@@ -1,0 +1,174 @@
+//! Per-pixel work as a graph, and its compiler to one WGSL shader.
+
+use std::fmt::Write;
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+
+use crate::media::Shader;
+use crate::show::Blend;
+
+const LIBRARY: [&str; 3] = [
+    include_str!("../../shaders/pass.wgsl"),
+    include_str!("../../shaders/kernels.wgsl"),
+    include_str!("../../shaders/blend.wgsl"),
+];
+
+/// A user's shader. Two with the same code are one kernel.
+#[derive(Clone, Debug)]
+pub struct UserKernel(pub Arc<Shader>);
+
+impl PartialEq for UserKernel {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0) || self.0.code == other.0.code
+    }
+}
+
+impl Eq for UserKernel {}
+
+impl Hash for UserKernel {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.0.code.hash(state);
+    }
+}
+
+/// What one node computes. Everything that may change while a show plays is a uniform, not part of this.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Kernel {
+    /// The canvas coordinate, in pixels.
+    Canvas,
+    Constant,
+    /// A canvas coordinate to a spot in a layer.
+    Place,
+    Solid,
+    Gradient,
+    Image,
+    User(UserKernel),
+    /// Lays its second input on its first.
+    Blend(Blend),
+    /// The same, with the mode in a uniform.
+    AnyBlend,
+}
+
+fn mix_function(blend: Blend) -> String {
+    format!("mix_{}", blend.to_string().replace('-', "_"))
+}
+
+impl Kernel {
+    /// How many `vec4f`s it reads.
+    pub fn uniforms(&self) -> usize {
+        match self {
+            Self::Canvas | Self::Image | Self::Blend(_) => 0,
+            Self::Constant | Self::Solid | Self::AnyBlend => 1,
+            Self::Gradient => 3,
+            Self::Place => 4,
+            Self::User(UserKernel(shader)) => 1 + shader.params.len(),
+        }
+    }
+
+    pub fn textures(&self) -> usize {
+        usize::from(*self == Self::Image)
+    }
+
+    /// The expression for a node, given all its arguments. `declarations` takes what it needs besides.
+    fn call(&self, node: usize, arguments: &[String], declarations: &mut String) -> String {
+        let all = arguments.join(", ");
+        match self {
+            Self::Canvas => "canvas".into(),
+            Self::Constant => format!("constant({all})"),
+            Self::Place => format!("place({all})"),
+            Self::Solid => format!("solid({all})"),
+            Self::Gradient => format!("gradient({all})"),
+            Self::Image => format!("image({all})"),
+            Self::Blend(Blend::Normal) => format!("over({all})"),
+            Self::Blend(blend) => {
+                format!(
+                    "compose({all}, {}(straight({}), straight({})))",
+                    mix_function(*blend),
+                    arguments[0],
+                    arguments[1]
+                )
+            }
+            Self::AnyBlend => {
+                let case = |blend: &Blend| {
+                    format!("case {} {{ return {}(b, s); }}", *blend as u32, mix_function(*blend))
+                };
+                let cases: String = Blend::ALL.iter().map(case).collect();
+                *declarations += &format!(
+                    "fn mix{node}(b: vec3f, s: vec3f, mode: vec4f) -> vec3f {{ switch i32(mode.x) {{ {cases} default {{ return s; }} }} }}\n"
+                );
+                let [backdrop, layer, mode] = arguments else { unreachable!("two inputs and a uniform") };
+                format!(
+                    "compose({backdrop}, {layer}, mix{node}(straight({backdrop}), straight({layer}), {mode}))"
+                )
+            }
+            Self::User(UserKernel(shader)) => {
+                // A copy for each node, so that no two share their private variables.
+                *declarations += &shader.code.replace(Shader::PREFIX, &format!("user{node}_"));
+                format!(
+                    "premultiply({spot}, user{node}_main({spot}.uv, {}))",
+                    arguments[1..].join(", "),
+                    spot = arguments[0]
+                )
+            }
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct NodeIndex(usize);
+
+/// Nodes in the order in which they run and take their uniforms and textures. The last is the result.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Graph {
+    nodes: Vec<(Kernel, Vec<NodeIndex>)>,
+}
+
+impl Default for Graph {
+    fn default() -> Self {
+        Self { nodes: vec![(Kernel::Canvas, Vec::new())] }
+    }
+}
+
+impl Graph {
+    pub const CANVAS: NodeIndex = NodeIndex(0);
+    /// The pass itself reads the first uniform: its weight.
+    pub const OWN_UNIFORMS: usize = 1;
+
+    pub fn add(&mut self, kernel: Kernel, inputs: &[NodeIndex]) -> NodeIndex {
+        self.nodes.push((kernel, inputs.to_vec()));
+        NodeIndex(self.nodes.len() - 1)
+    }
+
+    pub fn uniforms(&self) -> usize {
+        Self::OWN_UNIFORMS + self.nodes.iter().map(|(kernel, _)| kernel.uniforms()).sum::<usize>()
+    }
+
+    pub fn textures(&self) -> usize {
+        self.nodes.iter().map(|(kernel, _)| kernel.textures()).sum()
+    }
+
+    pub fn to_wgsl(&self) -> String {
+        let mut declarations = LIBRARY.concat();
+        let mut body = String::new();
+        let (mut uniforms, mut textures) = (Self::OWN_UNIFORMS.., 0..);
+        for (node, (kernel, inputs)) in self.nodes.iter().enumerate() {
+            let mut arguments: Vec<String> = inputs.iter().map(|input| format!("node{}", input.0)).collect();
+            arguments
+                .extend(uniforms.by_ref().take(kernel.uniforms()).map(|slot| format!("uniforms[{slot}]")));
+            for slot in textures.by_ref().take(kernel.textures()) {
+                let (texture, sampler) = (slot * 2, slot * 2 + 1);
+                declarations +=
+                    &format!("@group(1) @binding({texture}) var texture{slot}: texture_2d<f32>;\n");
+                declarations += &format!("@group(1) @binding({sampler}) var sampler{slot}: sampler;\n");
+                arguments.extend([format!("texture{slot}"), format!("sampler{slot}")]);
+            }
+            writeln!(body, "    let node{node} = {};", kernel.call(node, &arguments, &mut declarations)).ok();
+        }
+        format!(
+            "{declarations}@group(0) @binding(0) var<uniform> uniforms: array<vec4f, {}>;\n\
+             fn picture(canvas: vec2f) -> vec4f {{\n{body}    return node{};\n}}\n",
+            self.uniforms(),
+            self.nodes.len() - 1
+        )
+    }
+}

@@ -1,0 +1,204 @@
+//! Issues draws: a program, its uniforms and its textures, through a warp, into a target.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use glam::{UVec2, Vec4};
+
+use super::graph::Kernel;
+use super::placement::{Placement, Sampling};
+use super::programs::{Footing, Program, Programs};
+use crate::gpu::{Recorder, Resources, TargetPool, Texture};
+use crate::mapping::{Pin, Region, Warp};
+use crate::problem::Problem;
+
+/// Far more than a show makes; it bounds memory if live changes keep finding new combinations.
+const MOST_BIND_GROUPS: usize = 1 << 18;
+
+/// Where a picture goes.
+#[derive(Clone)]
+pub struct Destination {
+    pub view: wgpu::TextureView,
+    pub warp: Arc<Warp>,
+    /// Multiplies its brightness.
+    pub weight: f32,
+}
+
+/// Pipelines that serve any picture.
+pub struct CommonPrograms {
+    pub fill: Program,
+    pub copy: Program,
+    pub overlay: Program,
+    pub any_blend: Program,
+}
+
+pub struct Painter {
+    pub recorder: Recorder,
+    pub pool: TargetPool,
+    pub canvas: UVec2,
+    pub programs: Arc<CommonPrograms>,
+    /// While rehearsing, every draw is cut down to one pixel.
+    pub is_rehearsing: bool,
+    plain: Arc<Warp>,
+    whole: Placement,
+    samplers: [wgpu::Sampler; 3],
+    bind_groups: HashMap<Vec<(wgpu::TextureView, Sampling)>, wgpu::BindGroup>,
+    /// The arguments of the next draw.
+    uniforms: Vec<Vec4>,
+    textures: Vec<(wgpu::TextureView, Sampling)>,
+}
+
+fn sampler(device: &wgpu::Device, sampling: Sampling) -> wgpu::Sampler {
+    let filter =
+        if sampling == Sampling::Exact { wgpu::FilterMode::Nearest } else { wgpu::FilterMode::Linear };
+    let (mipmap_filter, lod_max_clamp) = match sampling {
+        Sampling::Mipmapped => (wgpu::MipmapFilterMode::Linear, 32.0),
+        _ => (wgpu::MipmapFilterMode::Nearest, 0.0),
+    };
+    device.create_sampler(&wgpu::SamplerDescriptor {
+        mag_filter: filter,
+        min_filter: filter,
+        mipmap_filter,
+        lod_max_clamp,
+        ..Default::default()
+    })
+}
+
+impl Painter {
+    pub fn new(resources: &Resources, canvas: UVec2) -> Result<Self, Problem> {
+        let (gpu, programs) = (resources.gpu(), Programs::shared(resources)?);
+        Ok(Self {
+            recorder: Recorder::new(gpu),
+            pool: TargetPool::new(gpu, canvas),
+            canvas,
+            programs: Arc::new(CommonPrograms {
+                fill: programs.get(Footing::Ground, [])?,
+                copy: programs.single(Footing::Ground, Kernel::Image)?,
+                overlay: programs.single(Footing::Target, Kernel::Image)?,
+                any_blend: programs.get(Footing::Backdrop, [(Kernel::Image, Kernel::AnyBlend)])?,
+            }),
+            is_rehearsing: false,
+            plain: Arc::new(Warp::new(gpu, Pin::plain(canvas))),
+            whole: Placement::whole(canvas),
+            samplers: Sampling::ALL.map(|sampling| sampler(&gpu.device, sampling)),
+            bind_groups: HashMap::new(),
+            uniforms: vec![Vec4::ZERO],
+            textures: Vec::new(),
+        })
+    }
+
+    /// A canvas-sized target, drawn on pixel for pixel.
+    pub fn plainly(&self, target: &Texture) -> Destination {
+        Destination { view: target.view.clone(), warp: self.plain.clone(), weight: 1.0 }
+    }
+
+    /// Whether drawing on `destination` is the same as drawing on the canvas.
+    pub fn is_plain(&self, destination: &Destination) -> bool {
+        let warp = &destination.warp;
+        warp.fills && warp.is_aligned && warp.pin.output == self.canvas && destination.weight == 1.0
+    }
+
+    pub fn push_uniforms(&mut self, values: &[Vec4]) {
+        self.uniforms.extend_from_slice(values);
+    }
+
+    pub(super) fn push_texture(&mut self, texture: &Texture, sampling: Sampling) {
+        let best = if texture.has_mipmaps { Sampling::Mipmapped } else { Sampling::Smooth };
+        self.textures.push((texture.view.clone(), sampling.min(best)));
+    }
+
+    /// Makes a canvas-sized picture the next layer of the draw.
+    pub(super) fn push_picture(&mut self, picture: &Texture, sampling: Sampling) {
+        self.push_uniforms(&self.whole.uniforms(1.0));
+        self.push_texture(picture, sampling);
+    }
+
+    pub(super) fn picture_sampling(&self, destination: &Destination) -> Sampling {
+        self.whole.sampling_through(&destination.warp)
+    }
+
+    /// Draws with the arguments pushed since the last draw, within `bounds` or else everywhere.
+    pub(super) fn draw(&mut self, program: &Program, destination: &Destination, bounds: Option<Region>) {
+        debug_assert_eq!(self.uniforms.len(), program.uniforms);
+        self.uniforms[0] = Vec4::X * destination.weight;
+        let offset = self.recorder.stream(&self.uniforms);
+        if !self.bind_groups.contains_key(&self.textures) {
+            if self.bind_groups.len() == MOST_BIND_GROUPS {
+                self.bind_groups.clear();
+            }
+            let pairs =
+                self.textures.iter().map(|(view, sampling)| (view, &self.samplers[*sampling as usize]));
+            self.bind_groups
+                .insert(self.textures.clone(), self.recorder.gpu.bind_textures(&program.textures, pairs));
+        }
+        let warp = &destination.warp;
+        let (corner, size) = match bounds {
+            _ if self.is_rehearsing => (warp.pin.output / 2, UVec2::ONE),
+            Some(bounds) => warp.scissor(bounds),
+            None => (UVec2::ZERO, warp.pin.output),
+        };
+        let uniforms = self.recorder.uniforms.clone();
+        let pass = self.recorder.pass_on(&destination.view, None);
+        pass.set_pipeline(&program.pipeline);
+        pass.set_bind_group(0, &uniforms, &[offset]);
+        pass.set_bind_group(1, &self.bind_groups[&self.textures], &[]);
+        pass.set_vertex_buffer(0, warp.vertices.slice(..));
+        pass.set_scissor_rect(corner.x, corner.y, size.x, size.y);
+        pass.draw(0..warp.vertex_count, 0..1);
+        self.recorder.counts.draw_calls += 1;
+        self.uniforms.truncate(1);
+        self.textures.clear();
+    }
+
+    /// Starts `destination` afresh. Says whether that alone has given the picture its `ground`.
+    pub(super) fn clear(&mut self, destination: &Destination, ground: Vec4) -> bool {
+        let is_enough = destination.warp.fills || ground.truncate() == glam::Vec3::ZERO;
+        let color = if is_enough { (ground * destination.weight).with_w(ground.w) } else { Vec4::ZERO };
+        self.recorder.pass_on(&destination.view, Some(color));
+        is_enough
+    }
+
+    /// Starts `destination` with a picture of one premultiplied colour.
+    pub fn fill(&mut self, destination: &Destination, color: Vec4) {
+        if !self.clear(destination, color) {
+            self.push_uniforms(&[color]);
+            self.draw(&self.programs.clone().fill, destination, None);
+        }
+    }
+
+    /// Starts `destination` with a canvas-sized picture.
+    pub fn copy(&mut self, destination: &Destination, picture: &Texture) {
+        self.clear(destination, Vec4::ZERO);
+        self.push_uniforms(&[Vec4::ZERO]);
+        self.push_picture(picture, self.picture_sampling(destination));
+        self.draw(&self.programs.clone().copy, destination, None);
+    }
+
+    /// Lays a picture of any size over what `destination` holds, with its pixels kept square.
+    pub fn overlay(&mut self, destination: &Destination, picture: &Texture) {
+        self.push_uniforms(&Placement::whole(picture.size).uniforms(1.0));
+        self.push_texture(picture, Sampling::Exact);
+        self.draw(&self.programs.clone().overlay, destination, None);
+    }
+
+    /// Touches every target and draws with every common program, as drivers finish their work on first use.
+    pub fn rehearse(&mut self, stage: &Destination) {
+        for target in self.pool.free() {
+            self.recorder.pass_on(&target.view, Some(Vec4::ZERO));
+        }
+        let (programs, stand_in) = (self.programs.clone(), &self.pool.free()[0].clone());
+        self.push_uniforms(&[Vec4::ZERO]);
+        self.draw(&programs.fill, stage, None);
+        for sampling in [Sampling::Exact, Sampling::Smooth] {
+            self.push_uniforms(&[Vec4::ZERO]);
+            self.push_picture(stand_in, sampling);
+            self.draw(&programs.copy, stage, None);
+            self.push_picture(stand_in, sampling);
+            self.draw(&programs.overlay, stage, None);
+            self.push_picture(stand_in, sampling);
+            self.push_picture(stand_in, sampling);
+            self.push_uniforms(&[Vec4::ZERO]);
+            self.draw(&programs.any_blend, stage, None);
+        }
+    }
+}

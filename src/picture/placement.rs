@@ -1,0 +1,147 @@
+//! Where a layer lies on the canvas.
+
+use glam::{UVec2, Vec2, Vec4};
+
+use crate::mapping::{Region, Warp};
+use crate::show::{Fit, Look};
+
+/// Ways to read a texture, cheapest first. Each is right wherever those before it are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Sampling {
+    /// One texel, for a layer that lies pixel on pixel.
+    Exact,
+    Smooth,
+    Mipmapped,
+}
+
+impl Sampling {
+    pub const ALL: [Self; 3] = [Self::Exact, Self::Smooth, Self::Mipmapped];
+}
+
+/// Rounding error, in pixels, that changes no picture.
+const SLACK: f32 = 2e-3;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Placement {
+    centre: Vec2,
+    /// The inverse of its rotation, as a cosine and a sine.
+    unturn: Vec2,
+    half_size: Vec2,
+    uv_per_pixel: Vec2,
+    uv_middle: Vec2,
+    /// Keeps the filter from reading what was cropped away.
+    uv_limits: Vec4,
+    texels_per_pixel: f32,
+    is_aligned: bool,
+    /// The part of the canvas that it can touch.
+    pub bounds: Region,
+    pub covers_canvas: bool,
+    /// Whether it shows a canvas-sized source just as it is.
+    pub is_whole: bool,
+}
+
+impl Placement {
+    pub fn new(look: &Look, source: UVec2, canvas: UVec2) -> Self {
+        let (texels, pixels) = (source.as_vec2(), canvas.as_vec2());
+        let (crop_corner, crop_size) = (look.crop.corner(), look.crop.size());
+        let part = crop_size * texels;
+        let fit = match look.fit {
+            Fit::Contain => Vec2::splat((pixels / part).min_element()),
+            Fit::Cover => Vec2::splat((pixels / part).max_element()),
+            Fit::Stretch => pixels / part,
+        };
+        let zoom = fit * look.scale.0;
+        let (centre, half_size) = (look.position * pixels, part * zoom.abs() / 2.0);
+        let quarters = look.rotation.rem_euclid(360.0) / 90.0;
+        let is_square = quarters.fract() == 0.0;
+        let unturn = Vec2::from_angle(-quarters * std::f32::consts::FRAC_PI_2);
+        let unturn = if is_square { unturn.round() } else { unturn };
+        let reach = Vec2::new(unturn.abs().dot(half_size), unturn.perp().abs().dot(half_size));
+
+        let (uv_per_pixel, uv_middle) = (1.0 / (zoom * texels), crop_corner + crop_size / 2.0);
+        let texel_at = |pixel: Vec2| (unturn.rotate(pixel - centre) * uv_per_pixel + uv_middle) * texels;
+        let first = texel_at(centre.round());
+        let is_aligned = is_square
+            && ((zoom.abs() - 1.0) * part).abs().max_element() < SLACK
+            && first.abs_diff_eq(first.round(), SLACK);
+        let inset = (crop_size - 1.0 / texels).max(Vec2::ZERO) / 2.0;
+        let (low, high) = (uv_middle - inset, uv_middle + inset);
+        let is_there = half_size.is_finite() && half_size.min_element() > 1e-4;
+        let bounds = Region { min: centre - reach - 0.5, max: centre + reach + 0.5 };
+        let mut placement = Self {
+            centre,
+            unturn,
+            half_size,
+            uv_per_pixel,
+            uv_middle,
+            uv_limits: Vec4::new(low.x, low.y, high.x, high.y),
+            texels_per_pixel: 1.0 / zoom.abs().min_element(),
+            is_aligned,
+            bounds: if is_there { bounds.intersection(Region::of_size(canvas)) } else { Region::EMPTY },
+            covers_canvas: false,
+            is_whole: [Vec2::ZERO, pixels, pixels * Vec2::X]
+                .iter()
+                .all(|at| texel_at(*at).abs_diff_eq(*at, SLACK))
+                && source == canvas
+                && crop_size == Vec2::ONE,
+        };
+        placement.covers_canvas = is_there && placement.contains(Region::of_size(canvas));
+        placement
+    }
+
+    pub fn whole(size: UVec2) -> Self {
+        Self::new(&crate::attribute::Declared::defaults(), size, size)
+    }
+
+    fn holds(&self, point: Vec2) -> bool {
+        self.unturn.rotate(point - self.centre).abs().cmple(self.half_size + SLACK).all()
+    }
+
+    fn contains(&self, region: Region) -> bool {
+        region.corners().into_iter().all(|corner| self.holds(corner))
+    }
+
+    /// Whether all of `other` that is on the canvas lies within this.
+    pub fn hides(&self, other: &Self) -> bool {
+        let outline = Region { min: -other.half_size, max: other.half_size }.corners();
+        let turn = other.unturn * Vec2::new(1.0, -1.0);
+        self.contains(other.bounds)
+            || outline.into_iter().all(|corner| self.holds(turn.rotate(corner) + other.centre))
+    }
+
+    /// The cheapest sampling that is right on the canvas itself.
+    pub fn sampling(&self) -> Sampling {
+        self.sampling_at(true, 1.0)
+    }
+
+    pub fn sampling_through(&self, warp: &Warp) -> Sampling {
+        self.sampling_at(warp.is_aligned, warp.least_scale)
+    }
+
+    fn sampling_at(&self, is_aligned: bool, scale: f32) -> Sampling {
+        if self.is_aligned && is_aligned {
+            Sampling::Exact
+        } else if self.texels_per_pixel <= scale * std::f32::consts::SQRT_2 {
+            // Up to here the shader's mipmap bias selects the full-size image anyway.
+            Sampling::Smooth
+        } else {
+            Sampling::Mipmapped
+        }
+    }
+
+    /// The arguments of `place`: the turn and shift into the layer's own pixels; where its edge has
+    /// faded out, and the uv of a pixel; its middle and its opacity; the limits of its uv.
+    pub fn uniforms(&self, opacity: f32) -> [Vec4; 4] {
+        let join = |a: Vec2, b: Vec2| Vec4::new(a.x, a.y, b.x, b.y);
+        // The canvas's own edge is smoothed by the warp, not a second time here.
+        let edge =
+            if self.covers_canvas { Vec2::splat(1e30) } else { self.half_size.max(Vec2::splat(0.5)) + 0.5 };
+        let thinness = (self.half_size * 2.0).min(Vec2::ONE).element_product();
+        [
+            join(self.unturn, -self.unturn.rotate(self.centre)),
+            join(edge, self.uv_per_pixel),
+            join(self.uv_middle, Vec2::X * opacity * thinness),
+            self.uv_limits,
+        ]
+    }
+}

@@ -1,0 +1,174 @@
+//! What an element is given at each stage.
+
+use std::ops::RangeInclusive;
+
+use glam::{UVec2, Vec4};
+
+use super::InitError;
+use crate::attribute::{Attribute, AttributeType, Color, Scope, Spec};
+use crate::clock::Time;
+use crate::gpu::{Gpu, Recorder, Resources, Texture};
+use crate::picture::{Destination, Kept, NoDecks, Painter, Stack};
+use crate::problem::Problem;
+
+/// For `SceneElement::init`.
+pub struct InitContext<'a> {
+    /// The device, for making buffers, textures and pipelines.
+    pub gpu: &'a Gpu,
+    /// What all scenes share.
+    pub resources: &'a Resources,
+    /// The canvas, in pixels. Every target has this size and `TARGET_FORMAT`.
+    pub size: UVec2,
+    pub(crate) scope: &'a mut Scope,
+    pub(crate) left_out: Vec<Problem>,
+    /// How many pooled targets the element holds while it plays.
+    pub(crate) kept_targets: usize,
+}
+
+impl InitContext<'_> {
+    /// Declares an attribute, which commands reach at `/scene/SCENE/params/NAME`.
+    pub fn attribute<T: AttributeType>(
+        &mut self,
+        name: &str,
+        default: T,
+        help: &str,
+    ) -> Result<Attribute<T>, InitError> {
+        Ok(self.scope.declare(Spec::new(name, default, help))?)
+    }
+
+    /// Declares an attribute whose numbers are held within `range`.
+    pub fn attribute_within<T: AttributeType>(
+        &mut self,
+        name: &str,
+        default: T,
+        range: RangeInclusive<f32>,
+        help: &str,
+    ) -> Result<Attribute<T>, InitError> {
+        Ok(self.scope.declare(Spec::new(name, default, help).within(range))?)
+    }
+}
+
+/// For `SceneElement::update`.
+pub struct UpdateContext<'a> {
+    /// The scene's own clock.
+    pub time: Time,
+    /// Seconds of show time since its last update; 0 in its first.
+    pub step: f64,
+    pub(crate) scope: &'a mut Scope,
+}
+
+impl UpdateContext<'_> {
+    /// An attribute's value in this frame.
+    pub fn get<T: AttributeType + Default>(&self, attribute: Attribute<T>) -> T {
+        self.scope.get(attribute)
+    }
+}
+
+enum Progress {
+    Untouched,
+    Drawn,
+    /// The destination is warped or dimmed, so the element draws here and the picture is then copied.
+    Apart(Texture),
+}
+
+/// For `SceneElement::draw`. The target starts out transparent.
+pub struct DrawContext<'a> {
+    /// The scene's own clock.
+    pub time: Time,
+    scope: &'a Scope,
+    painter: &'a mut Painter,
+    destination: &'a Destination,
+    kept: &'a mut Kept,
+    progress: Progress,
+}
+
+impl<'a> DrawContext<'a> {
+    pub(crate) fn new(
+        time: Time,
+        scope: &'a Scope,
+        painter: &'a mut Painter,
+        destination: &'a Destination,
+        kept: &'a mut Kept,
+    ) -> Self {
+        Self { time, scope, painter, destination, kept, progress: Progress::Untouched }
+    }
+
+    /// An attribute's value in this frame.
+    pub fn get<T: AttributeType + Default>(&self, attribute: Attribute<T>) -> T {
+        self.scope.get(attribute)
+    }
+
+    /// The device and its queue.
+    pub fn gpu(&self) -> &Gpu {
+        &self.painter.recorder.gpu
+    }
+
+    /// The target's size in pixels.
+    pub fn size(&self) -> UVec2 {
+        self.painter.canvas
+    }
+
+    /// Whether this is the one draw of preloading, whose picture nobody sees.
+    pub fn is_rehearsal(&self) -> bool {
+        self.painter.is_rehearsing
+    }
+
+    /// Fills the whole target with a colour.
+    pub fn clear(&mut self, color: Color) {
+        let (view, _) = self.claim();
+        self.painter.recorder.pass_on(&view, Some(color.premultiplied()));
+    }
+
+    /// The view to draw on, and whether it still needs clearing.
+    fn claim(&mut self) -> (wgpu::TextureView, bool) {
+        let is_fresh = matches!(self.progress, Progress::Untouched);
+        if is_fresh {
+            let is_plain = self.painter.is_plain(self.destination);
+            self.progress =
+                if is_plain { Progress::Drawn } else { Progress::Apart(self.painter.pool.take()) };
+        }
+        match &self.progress {
+            Progress::Apart(target) => (target.view.clone(), is_fresh),
+            _ => (self.destination.view.clone(), is_fresh),
+        }
+    }
+
+    /// Begins a pass on the target, with a depth buffer if one is given. The depth is cleared to 1.
+    pub fn render_pass(&mut self, depth: Option<&wgpu::TextureView>) -> wgpu::RenderPass<'_> {
+        let (view, is_fresh) = self.claim();
+        let depth = depth.map(|view| Recorder::depth_attachment(view, 1.0, wgpu::StoreOp::Store));
+        self.painter.recorder.begin(Some(Recorder::attachment(&view, is_fresh.then_some(Vec4::ZERO))), depth)
+    }
+
+    /// The frame's encoder and the target, for passes of your own.
+    /// The target can only be a render attachment, and takes premultiplied, sRGB-encoded colours.
+    pub fn raw(&mut self) -> (&mut wgpu::CommandEncoder, wgpu::TextureView) {
+        let (view, is_fresh) = self.claim();
+        if is_fresh {
+            self.painter.recorder.pass_on(&view, Some(Vec4::ZERO));
+        }
+        (self.painter.recorder.encoder(), view)
+    }
+
+    /// Draws layers straight through the destination's warp.
+    pub(crate) fn draw_stack(&mut self, stack: &Stack) {
+        self.progress = Progress::Drawn;
+        if self.is_rehearsal() {
+            stack.rehearse(self.painter, self.destination);
+        } else {
+            stack.draw(self.painter, self.destination, self.kept, self.time, &mut NoDecks);
+        }
+    }
+
+    /// Makes sure that the destination holds the picture, whatever the element did.
+    pub(crate) fn finish(self) {
+        match self.progress {
+            Progress::Untouched => self.painter.fill(self.destination, Vec4::ZERO),
+            Progress::Drawn => {}
+            Progress::Apart(target) => {
+                self.painter.copy(self.destination, &target);
+                self.painter.pool.give(target);
+            }
+        }
+    }
+}

@@ -1,0 +1,175 @@
+//! A deck: one place in the running order, and the scene that plays there.
+
+use super::SceneManager;
+use super::order::{Advance, Position};
+use crate::clock::Stopwatch;
+use crate::picture::{DeckState, Kept};
+use crate::problem::Problem;
+use crate::show::End;
+
+pub(super) struct Deck {
+    /// The setlist that it starts on.
+    pub first_setlist: Option<String>,
+    pub position: Position,
+    /// The scene at `position`, unless one from no setlist was called up by name.
+    pub scene: Option<usize>,
+    pub clock: Stopwatch,
+    /// The scene time at which it advances by itself.
+    pub seconds: Option<f64>,
+    pub kept: Kept,
+    pub was_cut: bool,
+    pub state: DeckState,
+    pub random: fastrand::Rng,
+    /// Scenes that `random` has yet to play in this round.
+    unplayed: Vec<usize>,
+}
+
+impl Deck {
+    pub fn new(first_setlist: Option<String>) -> Self {
+        Self {
+            first_setlist,
+            position: Position::default(),
+            scene: None,
+            clock: Stopwatch::default(),
+            seconds: None,
+            kept: Kept::default(),
+            was_cut: false,
+            state: DeckState::default(),
+            random: fastrand::Rng::with_seed(0),
+            unplayed: Vec::new(),
+        }
+    }
+}
+
+/// Drives one deck. Each change shows in the next frame, with the new scene at its time 0.
+pub struct DeckControl<'a> {
+    pub(super) manager: &'a mut SceneManager,
+    pub(super) index: usize,
+}
+
+impl DeckControl<'_> {
+    fn deck(&mut self) -> &mut Deck {
+        &mut self.manager.decks[self.index]
+    }
+
+    /// `None` in a show that is not playing, or has no scenes.
+    fn position(&self) -> Option<Position> {
+        let deck = &self.manager.decks[self.index];
+        deck.scene.map(|_| deck.position)
+    }
+
+    fn playing_position(&self) -> Result<Position, Problem> {
+        self.position().ok_or_else(|| Problem::new("no scene is playing"))
+    }
+
+    fn cut(&mut self, scene: usize, seconds: Option<f64>) {
+        if let Some(previous) = self.deck().scene.replace(scene) {
+            self.manager.scenes[previous].leave();
+        }
+        self.manager.scenes[scene].enter();
+        let (origin, seconds) = (self.manager.now, seconds.or(self.manager.scenes[scene].seconds));
+        let deck = self.deck();
+        (deck.clock, deck.seconds, deck.was_cut) = (Stopwatch { origin, offset: 0.0 }, seconds, true);
+        deck.state.revision += 1;
+        if let Some(at) = deck.unplayed.iter().rposition(|unplayed| *unplayed == scene) {
+            deck.unplayed.swap_remove(at);
+        }
+    }
+
+    pub(super) fn go(&mut self, to: Position) {
+        if std::mem::replace(&mut self.deck().position, to).list != to.list {
+            self.deck().unplayed.clear();
+        }
+        let stop = self.manager.order.stop(to);
+        self.cut(stop.scene, stop.seconds);
+    }
+
+    pub(super) fn go_to_scene(&mut self, scene: usize) {
+        let from = self.deck().position;
+        match self.manager.order.find_scene(from, scene) {
+            Some(position) => self.go(position),
+            None => self.cut(scene, None),
+        }
+    }
+
+    /// Goes to the next scene, and reports the end of the list.
+    #[expect(clippy::should_implement_trait, reason = "it is the verb that performers use")]
+    pub fn next(&mut self) -> Advance {
+        let (to, advance) =
+            self.position().map_or((None, Advance::EndOfList(End::Hold)), |at| self.manager.order.next(at));
+        to.into_iter().for_each(|to| self.go(to));
+        advance
+    }
+
+    /// Undoes `next`.
+    pub fn previous(&mut self) {
+        let Some(at) = self.position() else { return };
+        let is_off_list = self.manager.decks[self.index].scene != Some(self.manager.order.stop(at).scene);
+        let to = if is_off_list { Some(at) } else { self.manager.order.previous(at) };
+        to.into_iter().for_each(|to| self.go(to));
+    }
+
+    /// Goes to another scene of the setlist. All the others play before any repeats.
+    pub fn random(&mut self) {
+        let Some(at) = self.position() else { return };
+        let deck = &mut self.manager.decks[self.index];
+        if deck.unplayed.is_empty() {
+            deck.unplayed
+                .extend(self.manager.order.scenes_of(at.list).filter(|scene| Some(*scene) != deck.scene));
+        }
+        if let Some(last) = deck.unplayed.len().checked_sub(1) {
+            // As u32, so that a seed gives one order on every platform.
+            deck.unplayed.swap(deck.random.u32(0..=last as u32) as usize, last);
+            let scene = deck.unplayed[last];
+            self.go_to_scene(scene);
+        }
+    }
+
+    /// Goes to the scene called `name`. If there is none, the current one plays on.
+    pub fn change_scene(&mut self, name: &str) -> Result<(), Problem> {
+        let scene = self.manager.names.require("scene", name.trim()).map_err(Problem::new)?;
+        self.playing_position().map(|_| self.go_to_scene(scene))
+    }
+
+    /// Goes to a place in the setlist, counted from 1.
+    pub fn change_place(&mut self, place: usize) -> Result<(), Problem> {
+        let at = self.playing_position()?;
+        let length = self.manager.order.length(at.list);
+        let index = place.checked_sub(1).filter(|index| *index < length);
+        let index = index.ok_or_else(|| {
+            Problem::new(format!("there is no scene {place}; this setlist has 1 to {length}"))
+        })?;
+        self.go(Position { index, ..at });
+        Ok(())
+    }
+
+    /// Goes to the setlist entry with this cue number.
+    pub fn change_cue(&mut self, cue: &str) -> Result<(), Problem> {
+        let found = self.manager.order.find_cue(self.playing_position()?, cue);
+        found.map(|to| self.go(to)).ok_or_else(|| Problem::new(format!("there is no cue `{cue}`")))
+    }
+
+    /// Goes to the first scene of a setlist.
+    pub fn change_setlist(&mut self, name: &str) -> Result<(), Problem> {
+        let list = self.manager.order.names.require("setlist", name.trim()).map_err(Problem::new)?;
+        self.playing_position().map(|_| self.go(Position { list, index: 0 }))
+    }
+
+    /// Goes to the first scene of the following setlist.
+    pub fn next_setlist(&mut self) {
+        if let Some(at) = self.position() {
+            self.go(self.manager.order.next_list(at));
+        }
+    }
+
+    /// Sets the scene's clock.
+    pub fn seek(&mut self, seconds: f64) -> Result<(), Problem> {
+        if !(0.0..=1e12).contains(&seconds) {
+            return Err(Problem::new(format!("cannot seek to {seconds} seconds")));
+        }
+        let origin = self.manager.now;
+        self.deck().clock = Stopwatch { origin, offset: seconds };
+        self.deck().state.revision += 1;
+        Ok(())
+    }
+}

@@ -1,0 +1,55 @@
+//! The element that a show file's scene becomes.
+
+use glam::Vec4;
+
+use super::{DrawContext, InitContext, InitError, Motion, SceneElement, UpdateContext};
+use crate::attribute::{NodeId, Scope};
+use crate::picture::{NoDecks, Stack};
+use crate::show::{LayerDocument, SceneAttributes};
+
+pub struct Layered {
+    own: NodeId,
+    layers: Vec<LayerDocument>,
+    stack: Option<Stack>,
+}
+
+impl Layered {
+    pub fn new(own: NodeId, layers: Vec<LayerDocument>) -> Self {
+        Self { own, layers, stack: None }
+    }
+
+    fn background(&self, scope: &Scope) -> Vec4 {
+        scope.node(self.own).read::<SceneAttributes>().background.premultiplied()
+    }
+}
+
+impl SceneElement for Layered {
+    fn init(&mut self, context: &mut InitContext<'_>) -> Result<(), InitError> {
+        let background = self.background(context.scope);
+        let (stack, left_out) =
+            Stack::load(&self.layers, background, context.scope, context.resources, context.size)?;
+        context.left_out = left_out;
+        context.kept_targets = stack.kept_targets();
+        self.stack = Some(stack);
+        Ok(())
+    }
+
+    fn update(&mut self, context: &mut UpdateContext<'_>) -> Motion {
+        let background = self.background(context.scope);
+        let is_new =
+            |stack: &mut Stack| stack.update(context.scope, background, &NoDecks) || stack.is_moving();
+        if self.stack.as_mut().is_some_and(is_new) { Motion::Moving } else { Motion::Still }
+    }
+
+    fn draw(&mut self, context: &mut DrawContext<'_>) {
+        self.stack.iter().for_each(|stack| context.draw_stack(stack));
+    }
+
+    fn is_opaque(&self) -> bool {
+        self.stack.as_ref().is_some_and(Stack::is_opaque)
+    }
+
+    fn has_memory(&self) -> bool {
+        false
+    }
+}

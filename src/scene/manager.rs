@@ -1,0 +1,313 @@
+//! Owns every scene, and drives those that play.
+
+use glam::Vec4;
+
+use super::deck::{Deck, DeckControl};
+use super::order::{Advance, Order, Position};
+use super::{DrawContext, Layered, Motion, SceneElement, UpdateContext};
+use crate::attribute::Scope;
+use crate::clock::{Time, Timebase};
+use crate::name::{self, Names};
+use crate::picture::{DeckState, Decks, Destination, Painter};
+use crate::problem::Problem;
+use crate::show::{SceneDocument, Setlist};
+
+pub(super) struct Scene {
+    pub element: Box<dyn SceneElement>,
+    pub scope: Scope,
+    label: Option<String>,
+    pub seconds: Option<f64>,
+    /// An element whose `init` failed stays in the running order, shows nothing and gets no calls.
+    pub is_loaded: bool,
+    /// How many decks show it. It runs once however many do.
+    decks: usize,
+    updated_in: Option<u64>,
+}
+
+impl Scene {
+    fn loaded(&mut self) -> Option<&mut Box<dyn SceneElement>> {
+        self.is_loaded.then_some(&mut self.element)
+    }
+
+    pub fn enter(&mut self) {
+        self.decks += 1;
+        if self.decks == 1 {
+            self.updated_in = None;
+            self.loaded().into_iter().for_each(|element| element.start());
+        }
+    }
+
+    pub fn leave(&mut self) {
+        self.decks -= 1;
+        if self.decks == 0 {
+            self.loaded().into_iter().for_each(|element| element.stop());
+        }
+    }
+}
+
+/// Every scene of a show, its setlists and its decks. Dropping it stops and ends the scenes.
+pub struct SceneManager {
+    pub(super) names: Names,
+    pub(super) scenes: Vec<Scene>,
+    setlists: Vec<Setlist>,
+    pub(super) order: Order,
+    deck_names: Names,
+    pub(super) decks: Vec<Deck>,
+    /// The frame in which a change made now will show.
+    pub(super) now: u64,
+    timebase: Timebase,
+}
+
+impl SceneManager {
+    pub(crate) fn new() -> Self {
+        let (names, deck_names, order, timebase) = Default::default();
+        Self {
+            names,
+            scenes: Vec::new(),
+            setlists: Vec::new(),
+            order,
+            deck_names,
+            decks: Vec::new(),
+            now: 0,
+            timebase,
+        }
+    }
+
+    fn add_scene(&mut self, name: &str, scene: Scene) -> Result<(), Problem> {
+        name::check(name).map_err(Problem::new)?;
+        self.names.add(name).ok_or_else(|| Problem::new(format!("the name `{name}` is used twice")))?;
+        self.scenes.push(scene);
+        Ok(())
+    }
+
+    fn scene(element: Box<dyn SceneElement>, scope: Scope) -> Scene {
+        Scene { element, scope, label: None, seconds: None, is_loaded: false, decks: 0, updated_in: None }
+    }
+
+    pub(crate) fn add(&mut self, name: &str, element: Box<dyn SceneElement>) -> Result<(), Problem> {
+        self.add_scene(name, Self::scene(element, Scope::default()))
+    }
+
+    pub(crate) fn add_document(&mut self, document: SceneDocument) -> Result<(), Problem> {
+        let SceneDocument { name, label, seconds, stack } = document;
+        let element = Box::new(Layered::new(stack.own, stack.layers));
+        self.add_scene(&name, Scene { label, seconds, ..Self::scene(element, stack.scope) })
+    }
+
+    pub(crate) fn add_setlist(&mut self, setlist: Setlist) {
+        self.setlists.push(setlist);
+    }
+
+    pub(crate) fn add_deck(&mut self, name: &str, first_setlist: Option<String>) {
+        self.deck_names.add(name);
+        self.decks.push(Deck::new(first_setlist));
+    }
+
+    pub(crate) fn names(&self) -> &Names {
+        &self.names
+    }
+
+    /// Resolves the setlists and `first_scene`, so that a wrong name is refused before anything loads.
+    pub(crate) fn arrange(
+        &mut self,
+        timebase: Timebase,
+        seed: u64,
+        first_scene: Option<&str>,
+    ) -> Result<Option<usize>, String> {
+        self.timebase = timebase;
+        self.order = Order::new(&self.setlists, &self.names)?;
+        let mut seeds = fastrand::Rng::with_seed(seed);
+        for deck in &mut self.decks {
+            deck.random = seeds.fork();
+            let list = deck.first_setlist.as_ref().map(|name| self.order.names.require("setlist", name));
+            deck.position = Position { list: list.transpose()?.unwrap_or(0), index: 0 };
+        }
+        first_scene.map(|name| self.names.require("scene", name)).transpose()
+    }
+
+    /// Starts the first scene of each deck.
+    pub(crate) fn start(&mut self, mut first_scene: Option<usize>) {
+        if self.order.is_empty() {
+            return;
+        }
+        for index in 0..self.decks.len() {
+            let position = self.decks[index].position;
+            let mut deck = self.deck_at(index);
+            match first_scene.take() {
+                Some(scene) => deck.go_to_scene(scene),
+                None => deck.go(position),
+            }
+        }
+    }
+
+    pub(crate) fn deck_at(&mut self, index: usize) -> DeckControl<'_> {
+        DeckControl { manager: self, index }
+    }
+
+    /// The index of the deck called `name`, or of the first.
+    pub(crate) fn find_deck(&self, name: Option<&str>) -> Result<usize, Problem> {
+        name.map_or(Ok(0), |name| self.deck_names.require("deck", name).map_err(Problem::new))
+    }
+
+    /// The deck whose layer is called `name`, or with `None` the first.
+    pub fn deck(&mut self, name: Option<&str>) -> Result<DeckControl<'_>, Problem> {
+        self.find_deck(name).map(|index| self.deck_at(index))
+    }
+
+    /// Takes the first deck to its next scene, and reports the end of the list.
+    #[expect(clippy::should_implement_trait, reason = "it is the verb that performers use")]
+    pub fn next(&mut self) -> Advance {
+        self.deck_at(0).next()
+    }
+
+    /// Takes the first deck to the scene called `name`. If there is none, the current one plays on.
+    pub fn change_scene(&mut self, name: &str) -> Result<(), Problem> {
+        self.deck_at(0).change_scene(name)
+    }
+
+    /// The name of the scene on the first deck.
+    pub fn current(&self) -> Option<&str> {
+        self.playing(0).map(|scene| self.names.get(scene))
+    }
+
+    /// Every scene's name, in the order they were added.
+    pub fn scene_names(&self) -> impl Iterator<Item = &str> {
+        self.names.iter()
+    }
+
+    pub(crate) fn playing(&self, deck: usize) -> Option<usize> {
+        self.decks.get(deck)?.scene
+    }
+
+    /// A scene's label, or else its name.
+    pub(crate) fn title(&self, scene: usize) -> &str {
+        self.scenes[scene].label.as_deref().unwrap_or(self.names.get(scene))
+    }
+
+    pub(crate) fn setlist_name(&self, deck: usize) -> Option<&str> {
+        self.playing(deck).map(|_| self.order.names.get(self.decks[deck].position.list))
+    }
+
+    pub(crate) fn time(&self, deck: usize, frame: u64) -> Time {
+        self.decks[deck].clock.read(frame, self.timebase)
+    }
+
+    pub(crate) fn scope(&self, scene: usize) -> &Scope {
+        &self.scenes[scene].scope
+    }
+
+    pub(crate) fn scope_mut(&mut self, scene: usize) -> &mut Scope {
+        &mut self.scenes[scene].scope
+    }
+
+    pub(crate) fn any_has_memory(&self) -> bool {
+        self.scenes.iter().any(|scene| scene.element.has_memory())
+    }
+
+    pub(crate) fn set_now(&mut self, frame: u64) {
+        self.now = frame;
+    }
+
+    /// Advances every scene whose `seconds` run out before `frame`, each in its own frame.
+    pub(crate) fn run_timers_before(&mut self, frame: u64) {
+        loop {
+            let due = |(index, deck): (usize, &Deck)| {
+                // A scene is shown for at least a frame.
+                let due = deck.clock.frame_reaching(deck.seconds?, self.timebase.rate);
+                Some((due.max(deck.clock.origin + u64::from(deck.clock.offset == 0.0)), index))
+            };
+            let Some((due, index)) =
+                self.decks.iter().enumerate().filter_map(due).min().filter(|(due, _)| *due < frame)
+            else {
+                return;
+            };
+            self.now = due;
+            self.decks[index].seconds = None;
+            self.deck_at(index).next();
+        }
+    }
+
+    /// The deck before `deck` that shows the same scene, if any.
+    fn twin(&self, deck: usize) -> Option<usize> {
+        (0..deck).find(|earlier| self.decks[*earlier].scene == self.decks[deck].scene)
+    }
+
+    /// Calls `action` once on each element that plays.
+    pub(crate) fn for_each_playing(&mut self, mut action: impl FnMut(&mut dyn SceneElement)) {
+        for deck in 0..self.decks.len() {
+            let scene = self.decks[deck].scene.filter(|_| self.twin(deck).is_none());
+            scene
+                .and_then(|scene| self.scenes[scene].loaded())
+                .into_iter()
+                .for_each(|element| action(element.as_mut()));
+        }
+    }
+
+    pub(crate) fn update(&mut self, frame: u64, painter: &mut Painter) {
+        let mut is_new = [false; crate::show::MOST_DECKS];
+        for index in 0..self.decks.len() {
+            let (time, twin) = (self.time(index, frame), self.twin(index));
+            let Some(scene) = self.decks[index].scene.map(|scene| &mut self.scenes[scene]) else { continue };
+            let is_moving = match twin {
+                Some(twin) => {
+                    is_new[index] = is_new[twin];
+                    self.decks[twin].state.is_moving
+                }
+                None if scene.is_loaded => {
+                    let frames = frame.saturating_sub(scene.updated_in.replace(frame).unwrap_or(frame));
+                    let step = self.timebase.rate.seconds(frames);
+                    let motion =
+                        scene.element.update(&mut UpdateContext { time, step, scope: &mut scene.scope });
+                    is_new[index] = scene.scope.take_any_change() || motion == Motion::Moving;
+                    motion == Motion::Moving
+                }
+                None => false,
+            };
+            let deck = &mut self.decks[index];
+            if std::mem::take(&mut deck.was_cut) {
+                deck.kept.release(&mut painter.pool);
+            }
+            let is_opaque = scene.is_loaded && scene.element.is_opaque();
+            deck.state =
+                DeckState { revision: deck.state.revision + u64::from(is_new[index]), is_moving, is_opaque };
+        }
+    }
+
+    /// The decks as they are in `frame`.
+    pub(crate) fn at(&mut self, frame: u64) -> impl Decks {
+        DecksAt { manager: self, frame }
+    }
+}
+
+struct DecksAt<'a> {
+    manager: &'a mut SceneManager,
+    frame: u64,
+}
+
+impl Decks for DecksAt<'_> {
+    fn state(&self, deck: usize) -> DeckState {
+        self.manager.decks[deck].state
+    }
+
+    fn draw(&mut self, index: usize, painter: &mut Painter, destination: &Destination) {
+        let time = self.manager.time(index, self.frame);
+        let deck = &mut self.manager.decks[index];
+        match deck.scene.map(|scene| &mut self.manager.scenes[scene]).filter(|scene| scene.is_loaded) {
+            Some(scene) => {
+                let mut context = DrawContext::new(time, &scene.scope, painter, destination, &mut deck.kept);
+                scene.element.draw(&mut context);
+                context.finish();
+            }
+            None => painter.fill(destination, Vec4::ZERO),
+        }
+    }
+}
+
+impl Drop for SceneManager {
+    fn drop(&mut self) {
+        for scene in self.decks.iter_mut().filter_map(|deck| deck.scene.take()) {
+            self.scenes[scene].leave();
+        }
+        self.scenes.iter_mut().filter_map(Scene::loaded).for_each(|element| element.end());
+    }
+}

@@ -1,0 +1,141 @@
+//! The running order: setlists with their names resolved, and the ways to move through them.
+
+use std::collections::HashMap;
+
+use crate::name::{self, Names};
+use crate::show::{End, Setlist};
+
+/// Where `next` went.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Advance {
+    /// To the following scene of the same setlist.
+    Next,
+    /// The setlist was at its end, and did what its `end` says.
+    EndOfList(End),
+}
+
+/// A place in a setlist.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Position {
+    pub list: usize,
+    pub index: usize,
+}
+
+#[derive(Clone, Copy)]
+pub struct Stop {
+    pub scene: usize,
+    pub seconds: Option<f64>,
+}
+
+struct List {
+    stops: Vec<Stop>,
+    end: End,
+    first_of_scene: HashMap<usize, usize>,
+    cues: HashMap<String, usize>,
+}
+
+#[derive(Default)]
+pub struct Order {
+    pub names: Names,
+    lists: Vec<List>,
+}
+
+impl Order {
+    /// With no setlists, there is one of all the scenes.
+    pub fn new(setlists: &[Setlist], scenes: &Names) -> Result<Self, String> {
+        let everything = setlists.is_empty().then(|| Setlist::new("all", scenes.iter(), End::Next));
+        let mut order = Self::default();
+        for setlist in setlists.iter().chain(everything.iter().filter(|all| !all.entries.is_empty())) {
+            name::check(&setlist.name)?;
+            order
+                .names
+                .add(&setlist.name)
+                .ok_or_else(|| format!("the setlist `{}` is there twice", setlist.name))?;
+            let mut list = List {
+                stops: Vec::new(),
+                end: setlist.end,
+                first_of_scene: HashMap::new(),
+                cues: HashMap::new(),
+            };
+            for (index, entry) in setlist.entries.iter().enumerate() {
+                let scene = scenes.require("scene", &entry.scene)?;
+                list.stops.push(Stop { scene, seconds: entry.seconds });
+                list.first_of_scene.entry(scene).or_insert(index);
+                if let Some(cue) = &entry.cue {
+                    list.cues.entry(name::fold(cue).into_owned()).or_insert(index);
+                }
+            }
+            if list.stops.is_empty() {
+                return Err(format!("the setlist `{}` is empty", setlist.name));
+            }
+            order.lists.push(list);
+        }
+        Ok(order)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.lists.is_empty()
+    }
+
+    pub fn stop(&self, at: Position) -> Stop {
+        self.lists[at.list].stops[at.index]
+    }
+
+    pub fn length(&self, list: usize) -> usize {
+        self.lists[list].stops.len()
+    }
+
+    pub fn next_list(&self, at: Position) -> Position {
+        Position { list: (at.list + 1) % self.lists.len(), index: 0 }
+    }
+
+    /// `None` where the setlist holds.
+    pub fn next(&self, at: Position) -> (Option<Position>, Advance) {
+        if at.index + 1 < self.length(at.list) {
+            return (Some(Position { index: at.index + 1, ..at }), Advance::Next);
+        }
+        let end = self.lists[at.list].end;
+        let to = match end {
+            End::Next => Some(self.next_list(at)),
+            End::Loop => Some(Position { index: 0, ..at }),
+            End::Hold => None,
+        };
+        (to, Advance::EndOfList(end))
+    }
+
+    /// The place from which `next` leads here, if there is one.
+    pub fn previous(&self, at: Position) -> Option<Position> {
+        let last_of = |list: usize| Position { list, index: self.length(list) - 1 };
+        let list_before = (at.list + self.lists.len() - 1) % self.lists.len();
+        match at.index.checked_sub(1) {
+            Some(index) => Some(Position { index, ..at }),
+            None if self.lists[at.list].end == End::Loop => Some(last_of(at.list)),
+            None => (self.lists[list_before].end == End::Next).then(|| last_of(list_before)),
+        }
+    }
+
+    /// Looks in the setlist of `from`, then in those after it.
+    fn search(&self, from: Position, find: impl Fn(&List) -> Option<&usize>) -> Option<Position> {
+        let mut lists = (from.list..self.lists.len()).chain(0..from.list);
+        lists.find_map(|list| find(&self.lists[list]).map(|index| Position { list, index: *index }))
+    }
+
+    pub fn find_scene(&self, from: Position, scene: usize) -> Option<Position> {
+        self.search(from, |list| list.first_of_scene.get(&scene))
+    }
+
+    pub fn find_cue(&self, from: Position, cue: &str) -> Option<Position> {
+        let cue = name::fold(cue.trim());
+        self.search(from, |list| list.cues.get(cue.as_ref()))
+    }
+
+    /// Each scene of a setlist once, in playing order.
+    pub fn scenes_of(&self, list: usize) -> impl Iterator<Item = usize> {
+        let List { stops, first_of_scene, .. } = &self.lists[list];
+        stops
+            .iter()
+            .enumerate()
+            .filter(|(index, stop)| first_of_scene[&stop.scene] == *index)
+            .map(|(_, stop)| stop.scene)
+    }
+}

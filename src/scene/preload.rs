@@ -1,0 +1,90 @@
+//! Initialises every element, in parallel, and draws once with each.
+
+use rayon::prelude::*;
+
+use super::manager::Scene;
+use super::{DrawContext, InitContext, SceneManager};
+use crate::clock::Time;
+use crate::gpu::Resources;
+use crate::picture::{Destination, Kept, Painter};
+use crate::problem::Problem;
+
+/// Follows preloading, from any thread.
+pub trait Progress: Sync {
+    /// Another of `total` steps is done: a scene has loaded or been rehearsed.
+    fn step(&self, scene: &str, total: usize);
+
+    /// Whether to give up.
+    fn is_cancelled(&self) -> bool {
+        false
+    }
+}
+
+pub struct Silent;
+
+impl Progress for Silent {
+    fn step(&self, _: &str, _: usize) {}
+}
+
+pub struct Preload<'a> {
+    pub resources: &'a Resources,
+    pub progress: &'a dyn Progress,
+    /// Rehearsing only saves time later, so an offline render goes without.
+    pub rehearses: bool,
+}
+
+impl Preload<'_> {
+    fn step(&self, scene: &str, scenes: usize) {
+        self.progress.step(scene, scenes * (1 + usize::from(self.rehearses)));
+    }
+}
+
+impl SceneManager {
+    /// Gives the problems of whatever is left out, and how many pooled targets the decks can hold at once.
+    pub(crate) fn init(&mut self, preload: &Preload<'_>, painter: &Painter) -> (Vec<Problem>, usize) {
+        let (names, count, size) = (&self.names, self.scenes.len(), painter.canvas);
+        let init = |(index, scene): (usize, &mut Scene)| {
+            let Preload { resources, progress, .. } = preload;
+            if progress.is_cancelled() {
+                return (Vec::new(), 0);
+            }
+            let (gpu, scope) = (resources.gpu(), &mut scene.scope);
+            let mut context =
+                InitContext { gpu, resources, size, scope, left_out: Vec::new(), kept_targets: 0 };
+            let outcome = scene.element.init(&mut context);
+            scene.is_loaded = outcome.is_ok();
+            let name = names.get(index);
+            context
+                .left_out
+                .extend(outcome.err().map(|error| Problem::new(format!("scene `{name}`: {error}"))));
+            preload.step(name, count);
+            (context.left_out, context.kept_targets)
+        };
+        let (problems, targets): (Vec<_>, Vec<_>) =
+            self.scenes.par_iter_mut().enumerate().with_max_len(1).map(init).unzip();
+        self.decks.iter_mut().for_each(|deck| deck.kept = Kept::default());
+        (problems.concat(), targets.into_iter().max().unwrap_or(0) * self.decks.len())
+    }
+
+    pub(crate) fn rehearse(&mut self, preload: &Preload<'_>, painter: &mut Painter, stage: &Destination) {
+        let count = self.scenes.len();
+        // Enough to keep the GPU busy between steps of the progress bar, and no long queue of work.
+        let batch = count / 50 + 1;
+        for (index, scene) in
+            self.scenes.iter_mut().enumerate().take_while(|_| !preload.progress.is_cancelled())
+        {
+            if scene.is_loaded {
+                let mut kept = Kept::default();
+                let mut context = DrawContext::new(Time::default(), &scene.scope, painter, stage, &mut kept);
+                scene.element.draw(&mut context);
+                context.finish();
+                kept.release(&mut painter.pool);
+            }
+            if index % batch == 0 {
+                let submission = painter.recorder.submit();
+                painter.recorder.gpu.wait_for(Some(submission));
+            }
+            preload.step(self.names.get(index), count);
+        }
+    }
+}

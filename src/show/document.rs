@@ -1,0 +1,186 @@
+//! The show file: what plays.
+
+use glam::UVec2;
+
+use super::layer::{LayerDocument, LayerReader};
+use super::table::{self, Table};
+use super::{Setlist, folder, setlist};
+use crate::attribute::{Color, Declared, Literal, Node, NodeId, Scope, attributes, choices, describe};
+use crate::clock::{FrameRate, Timebase};
+use crate::media::MediaFile;
+use crate::name::Names;
+use crate::problem::{Error, Problem};
+
+const MOST_SCENES: usize = 100_000;
+const LONGEST_SIDE: u64 = 16384;
+
+choices! {
+    /// Which keys work on an output window.
+    pub enum Keys {
+        /// Every key.
+        All = "all",
+        /// Next, previous and quit; a double press counts once.
+        Cues = "cues",
+        /// Only quit.
+        None = "none",
+    }
+}
+
+attributes! {
+    /// The show's own attributes.
+    pub struct Controls {
+        /// Brightness of everything shown.
+        master: f32 = 1.0, 0.0..=1.0;
+        /// Shows black while the show runs on.
+        blackout: bool = false;
+        /// Holds the picture while the show runs on.
+        freeze: bool = false;
+        /// Shows the test card in place of the show.
+        testcard: bool = false;
+    }
+}
+
+attributes! {
+    pub struct SceneAttributes {
+        /// What lies under the bottom layer.
+        background: Color = Color::TRANSPARENT;
+    }
+}
+
+/// What holds for a whole show.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Settings {
+    /// The canvas, in pixels.
+    pub size: UVec2,
+    /// The fixed frame rate.
+    pub rate: FrameRate,
+    /// Seconds after which shader time starts again from 0.
+    pub time_period: f64,
+    /// Which keys work.
+    pub keys: Keys,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        let Timebase { rate, period } = Timebase::default();
+        Self { size: UVec2::new(1920, 1080), rate, time_period: period, keys: Keys::All }
+    }
+}
+
+impl Settings {
+    pub(crate) fn timebase(&self) -> Timebase {
+        Timebase { rate: self.rate, period: self.time_period }
+    }
+}
+
+/// Layers, bottom first, with their attributes.
+#[derive(Clone, Debug)]
+pub struct StackDocument {
+    pub scope: Scope,
+    /// The attributes of the scene or show that the layers belong to.
+    pub own: NodeId,
+    pub layers: Vec<LayerDocument>,
+}
+
+impl StackDocument {
+    pub fn new(own: Node) -> Self {
+        let mut scope = Scope::default();
+        let own = scope.add("", own);
+        Self { scope, own, layers: Vec::new() }
+    }
+}
+
+pub struct SceneDocument {
+    pub name: String,
+    pub label: Option<String>,
+    pub seconds: Option<f64>,
+    pub stack: StackDocument,
+}
+
+pub struct Document {
+    pub settings: Settings,
+    pub scenes: Vec<SceneDocument>,
+    pub setlists: Vec<Setlist>,
+    /// The layers that run on across switches. At least one is a deck.
+    pub top: StackDocument,
+    /// Media that is missing or broken. Their layers are left out.
+    pub left_out: Vec<Problem>,
+}
+
+pub fn parse_size(literal: &Literal) -> Result<UVec2, String> {
+    let side = |side: &Literal| {
+        side.as_f64().filter(|n| n.fract() == 0.0 && (1.0..=LONGEST_SIDE as f64).contains(n))
+    };
+    match literal.as_array().map(|sides| sides.iter().map(side).collect::<Vec<_>>()).as_deref() {
+        Some(&[Some(width), Some(height)]) => Ok(UVec2::new(width as u32, height as u32)),
+        _ => Err(format!("expected width and height, each 1 to {LONGEST_SIDE}, found {}", describe(literal))),
+    }
+}
+
+impl Default for Document {
+    fn default() -> Self {
+        let mut top = StackDocument::new(Node::with_defaults(Controls::schema()));
+        top.add_default_deck();
+        let settings = Settings::default();
+        Self { settings, scenes: Vec::new(), setlists: Vec::new(), top, left_out: Vec::new() }
+    }
+}
+
+impl Document {
+    /// Opens anything that can be played. `taken` names the scenes that a program has added.
+    pub fn open(given: &MediaFile, taken: Names) -> Result<Self, Error> {
+        let path = given.path();
+        let is_show_file = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"));
+        match folder::find(path, "show.toml") {
+            Some(file) => Self::read(&file?, taken),
+            None if is_show_file && !path.is_dir() => Self::read(given, taken),
+            None => Ok(folder::open(given, taken)?),
+        }
+    }
+
+    pub fn read(file: &MediaFile, taken: Names) -> Result<Self, Error> {
+        let ((document, mut problems), syntax) =
+            table::read_file(file, |root| Self::from_table(root, file, taken))?;
+        problems.extend(syntax);
+        if !problems.is_empty() {
+            problems.extend(document.left_out.iter().cloned());
+        }
+        Error::unless_empty(problems).map(|()| document)
+    }
+
+    fn from_table(mut root: Table<'_>, file: &MediaFile, mut names: Names) -> (Self, Vec<Problem>) {
+        let defaults = Settings::default();
+        let settings = Settings {
+            size: root.parse("size", parse_size).unwrap_or(defaults.size),
+            rate: root.parse("fps", FrameRate::parse).unwrap_or(defaults.rate),
+            time_period: root.seconds("time_period").unwrap_or(defaults.time_period),
+            keys: root.get("keys").unwrap_or(defaults.keys),
+        };
+        let mut reader = LayerReader::new(file);
+        let mut tables = root.tables("scene", MOST_SCENES);
+        let written: Vec<_> = tables.iter_mut().map(|table| table.name(&mut names)).collect();
+        let read_scene = |(mut table, name): (Table<'_>, Option<String>)| {
+            let mut stack = StackDocument::new(table.node(SceneAttributes::schema()));
+            reader.read_layers(&mut table, &mut stack, None);
+            let name = name.unwrap_or_else(|| names.add_derived("scene"));
+            let label = table.text("label").map(|label| label.to_string());
+            let seconds = table.seconds("seconds");
+            table.finish("scene");
+            SceneDocument { name, label, seconds, stack }
+        };
+        let scenes =
+            tables.into_iter().zip(written).take_while(|_| !root.is_hopeless()).map(read_scene).collect();
+
+        let mut problems = Vec::new();
+        let (setlists, setlist_names) = setlist::read_all(&mut root, &names, &mut problems);
+        let mut top = StackDocument::new(Node::with_defaults(Controls::schema()));
+        reader.read_layers(&mut root, &mut top, Some(&setlist_names));
+        top.add_default_deck();
+        if names.iter().next().is_none() && !root.has("layer") {
+            root.report("scene", "this show has nothing to play; add a [[scene]]");
+        }
+        root.finish("show");
+        (Self { settings, scenes, setlists, top, left_out: reader.left_out }, problems)
+    }
+}

@@ -1,0 +1,35 @@
+//! The show, venue and take documents: read and validated. Nothing here touches the GPU.
+
+mod document;
+mod folder;
+mod layer;
+mod layer_types;
+mod setlist;
+mod table;
+mod take;
+mod venue;
+
+pub(crate) use document::{Controls, Document, SceneAttributes, SceneDocument, StackDocument, parse_size};
+pub use document::{Keys, Settings};
+pub(crate) use layer::{Content, LayerDocument, MOST_DECKS};
+pub(crate) use layer_types::{Blend, Fit, Gradient, GradientShape, LayerType, Look, ModelView, Solid};
+pub use setlist::{End, Entry, Setlist};
+pub(crate) use take::{Take, TakeHeader, TakeLine};
+pub use venue::Venue;
+pub(crate) use venue::{Corners, DisplayChoice, Surface};
+
+/// The newest version of the show, venue and take formats.
+const FORMAT: u64 = 1;
+
+fn check_format(literal: &crate::attribute::Literal) -> Result<(), String> {
+    match literal.as_u64() {
+        Some(FORMAT) => Ok(()),
+        Some(newer) if newer > FORMAT => Err(format!(
+            "this file is format {newer}, which needs a newer Throwlight; this one reads format {FORMAT}"
+        )),
+        _ => Err(format!("expected {FORMAT}, found {}", crate::attribute::describe(literal))),
+    }
+}
+
+/// More faults than anyone reads; past it a file is not searched further.
+const MOST_PROBLEMS: usize = 200;

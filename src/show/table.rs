@@ -1,0 +1,244 @@
+//! Reads TOML tables key by key, collecting every fault with its line.
+
+use std::cell::RefCell;
+use std::fmt::Display;
+use std::sync::Arc;
+
+use toml::Spanned;
+use toml::de::{DeTable, DeValue};
+
+use super::MOST_PROBLEMS;
+use crate::attribute::{AttributeType, Literal, Node, Schema, Spec};
+use crate::media::{MediaFile, Text};
+use crate::name;
+use crate::problem::{Error, Place, Problem};
+
+const MOST_MEGABYTES: u64 = 64;
+
+struct Source {
+    text: Text,
+    problems: RefCell<Vec<Problem>>,
+}
+
+/// A table that remembers which keys were asked for; `finish` reports the others.
+pub struct Table<'a> {
+    source: &'a Source,
+    entries: &'a DeTable<'a>,
+    offset: usize,
+    asked: Vec<&'static str>,
+    schema: Option<Schema>,
+}
+
+/// Reads `file` through `read`, and gives the result with everything that was reported on the way.
+pub fn read_file<T>(file: &MediaFile, read: impl FnOnce(Table<'_>) -> T) -> Result<(T, Vec<Problem>), Error> {
+    let source = Source { text: file.read_text(MOST_MEGABYTES)?, problems: RefCell::default() };
+    let (root, errors) = DeTable::parse_recoverable(&source.text.content);
+    let syntax = errors.iter().take(MOST_PROBLEMS).map(|error| {
+        let offset = error.span().unwrap_or_default().start;
+        let line_start = source.text.content[..offset].rfind('\n').map_or(0, |at| at + 1);
+        let line = source.text.content[line_start..].lines().next().unwrap_or_default();
+        let hint = if line.contains(['“', '”', '‘', '’']) {
+            "; use straight quotes, not curly ones"
+        } else if line.contains('\\') {
+            "; write paths with `/`, or in 'single quotes'"
+        } else {
+            ""
+        };
+        source.text.place_of(offset).problem(format!("{}{hint}", error.message()))
+    });
+    let mut syntax: Vec<Problem> = syntax.collect();
+    syntax.dedup_by(|a, b| a.place == b.place);
+    // What the parser recovers from broken syntax would only raise false alarms.
+    Error::unless_empty(syntax)?;
+
+    let mut table = Table::new(&source, root.get_ref(), 0);
+    if table.has("format") && table.parse("format", super::check_format).is_none() {
+        return Err(Error { problems: source.problems.take() });
+    }
+    Ok((read(table), source.problems.take()))
+}
+
+fn literal(value: &DeValue<'_>) -> Result<Literal, String> {
+    Ok(match value {
+        DeValue::String(text) => text.as_ref().into(),
+        DeValue::Boolean(on) => (*on).into(),
+        DeValue::Integer(whole) => {
+            i64::from_str_radix(whole.as_str(), whole.radix()).map_err(|error| error.to_string())?.into()
+        }
+        DeValue::Float(number) => {
+            let finite = number.as_str().parse::<f64>().ok().filter(|number| number.is_finite());
+            finite.ok_or_else(|| format!("{number} is not a finite number"))?.into()
+        }
+        DeValue::Array(items) => {
+            items.iter().map(|item| literal(item.get_ref())).collect::<Result<_, _>>()?
+        }
+        DeValue::Datetime(moment) => return Err(format!("{moment} reads as a date; put it in quotes")),
+        DeValue::Table(_) => return Err("expected a plain value, found a table".into()),
+    })
+}
+
+impl<'a> Table<'a> {
+    fn new(source: &'a Source, entries: &'a DeTable<'a>, offset: usize) -> Self {
+        Self { source, entries, offset, asked: vec![], schema: None }
+    }
+
+    fn find(&self, key: &str) -> Option<&'a Spanned<DeValue<'a>>> {
+        self.entries
+            .iter()
+            .find(|(written, _)| written.get_ref().eq_ignore_ascii_case(key))
+            .map(|(_, value)| value)
+    }
+
+    fn ask(&mut self, key: &'static str) -> Option<&'a Spanned<DeValue<'a>>> {
+        self.asked.push(key);
+        self.find(key)
+    }
+
+    pub fn has(&mut self, key: &'static str) -> bool {
+        self.ask(key).is_some()
+    }
+
+    /// Where `key` stands, or else the table itself.
+    pub fn place(&self, key: &str) -> Place {
+        self.source.text.place_of(self.find(key).map_or(self.offset, |value| value.span().start))
+    }
+
+    /// Whether so much is wrong that looking for more is of no use.
+    pub fn is_hopeless(&self) -> bool {
+        self.source.problems.borrow().len() > MOST_PROBLEMS
+    }
+
+    fn report_at(&self, offset: usize, message: impl Display) {
+        let mut problems = self.source.problems.borrow_mut();
+        if problems.len() < MOST_PROBLEMS {
+            problems.push(self.source.text.place_of(offset).problem(message));
+        } else if problems.len() == MOST_PROBLEMS {
+            problems.push(
+                self.source.text.place.problem(format!("stopped looking after {MOST_PROBLEMS} faults")),
+            );
+        }
+    }
+
+    /// Reports a fault on the line of `key`, or else of the table.
+    pub fn report(&self, key: &str, message: impl Display) {
+        self.report_at(self.find(key).map_or(self.offset, |value| value.span().start), message);
+    }
+
+    fn parse_value<T>(
+        &self,
+        key: &str,
+        value: &Spanned<DeValue<'_>>,
+        parse: impl FnOnce(&Literal) -> Result<T, String>,
+    ) -> Option<T> {
+        let parsed = literal(value.get_ref()).and_then(|literal| parse(&literal));
+        parsed.map_err(|message| self.report_at(value.span().start, format!("`{key}`: {message}"))).ok()
+    }
+
+    pub fn parse<T>(
+        &mut self,
+        key: &'static str,
+        parse: impl FnOnce(&Literal) -> Result<T, String>,
+    ) -> Option<T> {
+        self.ask(key).and_then(|value| self.parse_value(key, value, parse))
+    }
+
+    pub fn get<T: AttributeType>(&mut self, key: &'static str) -> Option<T> {
+        self.parse(key, |literal| T::KIND.parse(literal).map(|value| T::from_value(&value)))
+    }
+
+    pub fn text(&mut self, key: &'static str) -> Option<Arc<str>> {
+        self.get(key)
+    }
+
+    /// A length of time, from a millisecond to 30 years.
+    pub fn seconds(&mut self, key: &'static str) -> Option<f64> {
+        self.parse(key, |literal| {
+            let seconds = literal.as_f64().filter(|seconds| (0.001..=1e9).contains(seconds));
+            seconds.ok_or_else(|| {
+                format!("expected seconds above 0, found {}", crate::attribute::describe(literal))
+            })
+        })
+    }
+
+    /// The table's `name`, entered in `taken`.
+    pub fn name(&mut self, taken: &mut name::Names) -> Option<String> {
+        let name = self.text("name")?;
+        let name = name.trim();
+        let entered = name::check(name)
+            .and_then(|()| taken.add(name).ok_or(format!("the name `{name}` is used twice")));
+        entered.map_err(|message| self.report("name", message)).ok().map(|index| taken.get(index).into())
+    }
+
+    /// The attributes that `schema` declares, with defaults for those that the table leaves out.
+    pub fn node(&mut self, schema: Schema) -> Node {
+        let mut values: Vec<_> = schema.iter().map(|spec| spec.default.clone()).collect();
+        for (key, value) in self.entries {
+            if let Some(index) = Spec::find(&schema, key.get_ref())
+                && let Some(parsed) =
+                    self.parse_value(key.get_ref(), value, |l| schema[index].parse_written(l))
+            {
+                values[index] = parsed;
+            }
+        }
+        self.schema = Some(schema.clone());
+        Node::new(schema, values)
+    }
+
+    pub fn table(&mut self, key: &'static str) -> Option<Self> {
+        let value = self.ask(key)?;
+        let table =
+            value.get_ref().as_table().map(|entries| Self::new(self.source, entries, value.span().start));
+        if table.is_none() {
+            self.report(key, format!("`{key}` is a table, like {key} = {{ name = 1 }}"));
+        }
+        table
+    }
+
+    /// The items of the list `key`: each a table or, failing that, a plain value.
+    pub fn items(&mut self, key: &'static str, most: usize) -> Vec<Result<Self, (Literal, Place)>> {
+        let Some(value) = self.ask(key) else { return Vec::new() };
+        let items = value.get_ref().as_array().map_or(std::slice::from_ref(value), |items| items);
+        if let Some(excess) = items.get(most) {
+            self.report_at(excess.span().start, format!("more than the limit of {most} of `{key}`"));
+            return Vec::new();
+        }
+        let item = |item: &'a Spanned<DeValue<'a>>| match item.get_ref().as_table() {
+            Some(entries) => Some(Ok(Self::new(self.source, entries, item.span().start))),
+            None => self.parse_value(key, item, |plain| {
+                Ok(Err((plain.clone(), self.source.text.place_of(item.span().start))))
+            }),
+        };
+        items.iter().filter_map(item).collect()
+    }
+
+    /// The tables written as `[[key]]`.
+    pub fn tables(&mut self, key: &'static str, most: usize) -> Vec<Self> {
+        let tables = self.items(key, most).into_iter().collect::<Result<_, _>>();
+        tables
+            .map_err(|_| self.report(key, format!("`{key}` is a table, started like [[{key}]]")))
+            .unwrap_or_default()
+    }
+
+    /// Reports the keys that nothing asked for.
+    pub fn finish(self, what: &str) {
+        let declared = self.schema.as_deref().unwrap_or_default();
+        let mut seen: Vec<&str> = Vec::new();
+        for key in self.entries.keys().take_while(|_| !self.is_hopeless()) {
+            let word = key.get_ref().as_ref();
+            let asked = self.asked.iter().copied().find(|asked| asked.eq_ignore_ascii_case(word));
+            match asked.or_else(|| Spec::find(declared, word).map(|index| declared[index].name.as_str())) {
+                Some(known) if seen.contains(&known) => {
+                    self.report_at(key.span().start, format!("`{known}` is set twice"))
+                }
+                Some(known) => seen.push(known),
+                None => {
+                    let mut known = self.asked.clone();
+                    known.extend(declared.iter().map(|spec| spec.name.as_str()));
+                    known.sort_unstable();
+                    known.dedup();
+                    self.report_at(key.span().start, name::unknown(&format!("{what} key"), word, known));
+                }
+            }
+        }
+    }
+}
