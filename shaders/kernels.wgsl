@@ -11,11 +11,16 @@ fn constant(color: vec4f) -> vec4f {
     return color;
 }
 
-// `Placement::uniforms` says what the numbers are.
-fn place(canvas: vec2f, turn: vec4f, extent: vec4f, middle: vec4f, limits: vec4f) -> Spot {
+// A canvas point as the layer's uv, and as pixels from the layer's centre.
+fn locate(canvas: vec2f, turn: vec4f, to_uv: vec4f) -> vec4f {
     let local = canvas.x * turn.xy + canvas.y * vec2f(-turn.y, turn.x) + turn.zw;
-    let inside = saturate(extent.xy - abs(local));
-    return Spot(clamp(local * extent.zw + middle.xy, limits.xy, limits.zw), inside.x * inside.y * middle.z);
+    return vec4f(local * to_uv.xy + to_uv.zw, local);
+}
+
+// `edge` holds how far from the centre the layer has faded out, then its opacity.
+fn bound(located: vec4f, edge: vec4f, uv_limits: vec4f) -> Spot {
+    let inside = saturate(edge.xy - abs(located.zw));
+    return Spot(clamp(located.xy, uv_limits.xy, uv_limits.zw), inside.x * inside.y * edge.z);
 }
 
 fn solid(spot: Spot, color: vec4f) -> vec4f {
@@ -29,9 +34,12 @@ fn gradient(spot: Spot, start: vec4f, end: vec4f, axis: vec4f) -> vec4f {
     return mix(start, end, saturate(along)) * spot.amount;
 }
 
-// The bias keeps a slightly shrunken image on its sharpest mipmap.
 fn image(spot: Spot, pixels: texture_2d<f32>, filtering: sampler) -> vec4f {
-    return textureSampleBias(pixels, filtering, spot.uv, -0.5) * spot.amount;
+    if READS_MIPMAPS {
+        // The bias keeps a slightly shrunken image on its sharpest mipmap.
+        return textureSampleBias(pixels, filtering, spot.uv, -0.5) * spot.amount;
+    }
+    return textureSample(pixels, filtering, spot.uv) * spot.amount;
 }
 
 // Takes the straight, unbounded colour that a user's shader returns. The comparison drops NaN.

@@ -2,6 +2,7 @@
 
 mod cache;
 mod device;
+mod pipeline;
 mod readback;
 mod recorder;
 mod resources;
@@ -9,6 +10,7 @@ mod texture;
 
 pub(crate) use cache::Cache;
 pub use device::Gpu;
+pub(crate) use pipeline::PipelineRecipe;
 pub use readback::Offscreen;
 pub(crate) use recorder::{Counts, Recorder};
 pub use resources::Resources;

@@ -16,9 +16,11 @@ use crate::show::TakeLine;
 
 const STATUS_INTERVAL: Duration = Duration::from_secs(1);
 
+type Loader = Box<dyn FnOnce(&Gpu) -> Result<Engine, Error> + Send>;
+
 /// A show that is ready to load and play.
 pub struct Job {
-    pub load: Box<dyn FnOnce(&Gpu) -> Result<Engine, Error> + Send>,
+    pub load: Loader,
     /// When the program started.
     pub started: Instant,
     pub seconds: Option<f64>,

@@ -1,6 +1,5 @@
 //! Per-pixel work as a graph, and its compiler to one WGSL shader.
 
-use std::fmt::Write;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
@@ -37,8 +36,10 @@ pub enum Kernel {
     /// The canvas coordinate, in pixels.
     Canvas,
     Constant,
-    /// A canvas coordinate to a spot in a layer.
-    Place,
+    /// A canvas coordinate to a layer's own.
+    Locate,
+    /// That, to a spot within the layer's edges.
+    Bound,
     Solid,
     Gradient,
     Image,
@@ -54,15 +55,23 @@ fn mix_function(blend: Blend) -> String {
 }
 
 impl Kernel {
+    /// What `Locate` and `Bound` read together.
+    pub const PLACEMENT_UNIFORMS: usize = 4;
+
     /// How many `vec4f`s it reads.
     pub fn uniforms(&self) -> usize {
         match self {
             Self::Canvas | Self::Image | Self::Blend(_) => 0,
             Self::Constant | Self::Solid | Self::AnyBlend => 1,
             Self::Gradient => 3,
-            Self::Place => 4,
+            Self::Locate | Self::Bound => 2,
             Self::User(UserKernel(shader)) => 1 + shader.params.len(),
         }
+    }
+
+    /// Whether it is an affine function of the canvas coordinate, and so can be interpolated.
+    fn is_affine(&self) -> bool {
+        *self == Self::Locate
     }
 
     pub fn textures(&self) -> usize {
@@ -75,7 +84,8 @@ impl Kernel {
         match self {
             Self::Canvas => "canvas".into(),
             Self::Constant => format!("constant({all})"),
-            Self::Place => format!("place({all})"),
+            Self::Locate => format!("locate({all})"),
+            Self::Bound => format!("bound({all})"),
             Self::Solid => format!("solid({all})"),
             Self::Gradient => format!("gradient({all})"),
             Self::Image => format!("image({all})"),
@@ -114,6 +124,14 @@ impl Kernel {
     }
 }
 
+/// How to spell a graph for one kind of device. The picture is the same.
+#[derive(Clone, Copy, Debug)]
+pub struct Tuning {
+    /// How many `vec4f`s to work out for each vertex and hand to the pixels.
+    pub varyings: usize,
+    pub reads_mipmaps: bool,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct NodeIndex(usize);
 
@@ -147,14 +165,29 @@ impl Graph {
         self.nodes.iter().map(|(kernel, _)| kernel.textures()).sum()
     }
 
-    pub fn to_wgsl(&self) -> String {
+    pub fn to_wgsl(&self, tuning: Tuning) -> String {
         let mut declarations = LIBRARY.concat();
-        let mut body = String::new();
+        let (mut fields, mut per_vertex, mut per_pixel) = (String::new(), String::new(), String::new());
+        let mut locations = 1..=tuning.varyings;
+        let mut hoist = |expression: String, interpolation: &str| match locations.next() {
+            Some(location) => {
+                fields += &format!(
+                    "@location({location}) @interpolate({interpolation}) hoisted{location}: vec4f,\n"
+                );
+                per_vertex += &format!("at.hoisted{location} = {expression};\n");
+                format!("at.hoisted{location}")
+            }
+            None => expression,
+        };
         let (mut uniforms, mut textures) = (Self::OWN_UNIFORMS.., 0..);
         for (node, (kernel, inputs)) in self.nodes.iter().enumerate() {
-            let mut arguments: Vec<String> = inputs.iter().map(|input| format!("node{}", input.0)).collect();
-            arguments
-                .extend(uniforms.by_ref().take(kernel.uniforms()).map(|slot| format!("uniforms[{slot}]")));
+            let is_affine = kernel.is_affine() && *inputs == [Self::CANVAS];
+            let name =
+                |input: &NodeIndex| if is_affine { "canvas".into() } else { format!("node{}", input.0) };
+            let mut arguments: Vec<String> = inputs.iter().map(name).collect();
+            for uniform in uniforms.by_ref().take(kernel.uniforms()).map(|slot| format!("uniforms[{slot}]")) {
+                arguments.push(if is_affine { uniform } else { hoist(uniform, "flat") });
+            }
             for slot in textures.by_ref().take(kernel.textures()) {
                 let (texture, sampler) = (slot * 2, slot * 2 + 1);
                 declarations +=
@@ -162,13 +195,18 @@ impl Graph {
                 declarations += &format!("@group(1) @binding({sampler}) var sampler{slot}: sampler;\n");
                 arguments.extend([format!("texture{slot}"), format!("sampler{slot}")]);
             }
-            writeln!(body, "    let node{node} = {};", kernel.call(node, &arguments, &mut declarations)).ok();
+            let call = kernel.call(node, &arguments, &mut declarations);
+            per_pixel +=
+                &format!("let node{node} = {};\n", if is_affine { hoist(call, "perspective") } else { call });
         }
+        let (reads_mipmaps, uniforms, result) = (tuning.reads_mipmaps, self.uniforms(), self.nodes.len() - 1);
         format!(
-            "{declarations}@group(0) @binding(0) var<uniform> uniforms: array<vec4f, {}>;\n\
-             fn picture(canvas: vec2f) -> vec4f {{\n{body}    return node{};\n}}\n",
-            self.uniforms(),
-            self.nodes.len() - 1
+            "{declarations}
+            const READS_MIPMAPS = {reads_mipmaps};
+            @group(0) @binding(0) var<uniform> uniforms: array<vec4f, {uniforms}>;
+            struct Fragment {{ @builtin(position) position: vec4f, @location(0) canvas_and_weight: vec3f, {fields} }}
+            fn prepare(canvas: vec2f) -> Fragment {{ var at: Fragment; {per_vertex} return at; }}
+            fn picture(canvas: vec2f, at: Fragment) -> vec4f {{ {per_pixel} return node{result}; }}"
         )
     }
 }

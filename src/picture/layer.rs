@@ -219,7 +219,7 @@ impl Layer {
                 Kernel::Image => 1.0,
                 _ => 0.3,
             },
-            uniforms: Kernel::Place.uniforms() + self.kernel.uniforms(),
+            uniforms: Kernel::PLACEMENT_UNIFORMS + self.kernel.uniforms(),
             textures: self.kernel.textures(),
             can_overlay: self.over.is_some(),
             is_drawn: self.is_drawn(),

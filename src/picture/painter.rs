@@ -139,7 +139,10 @@ impl Painter {
         };
         let uniforms = self.recorder.uniforms.clone();
         let pass = self.recorder.pass_on(&destination.view, None);
-        pass.set_pipeline(&program.pipeline);
+        let reads_mipmaps = self.textures.iter().any(|(_, sampling)| *sampling == Sampling::Mipmapped);
+        pass.set_pipeline(
+            program.without_mipmaps.as_ref().filter(|_| !reads_mipmaps).unwrap_or(&program.pipeline),
+        );
         pass.set_bind_group(0, &uniforms, &[offset]);
         pass.set_bind_group(1, &self.bind_groups[&self.textures], &[]);
         pass.set_vertex_buffer(0, warp.vertices.slice(..));

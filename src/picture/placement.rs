@@ -129,8 +129,7 @@ impl Placement {
         }
     }
 
-    /// The arguments of `place`: the turn and shift into the layer's own pixels; where its edge has
-    /// faded out, and the uv of a pixel; its middle and its opacity; the limits of its uv.
+    /// The arguments of `locate` and `bound`.
     pub fn uniforms(&self, opacity: f32) -> [Vec4; 4] {
         let join = |a: Vec2, b: Vec2| Vec4::new(a.x, a.y, b.x, b.y);
         // The canvas's own edge is smoothed by the warp, not a second time here.
@@ -139,8 +138,8 @@ impl Placement {
         let thinness = (self.half_size * 2.0).min(Vec2::ONE).element_product();
         [
             join(self.unturn, -self.unturn.rotate(self.centre)),
-            join(edge, self.uv_per_pixel),
-            join(self.uv_middle, Vec2::X * opacity * thinness),
+            join(self.uv_per_pixel, self.uv_middle),
+            join(edge, Vec2::X * opacity * thinness),
             self.uv_limits,
         ]
     }

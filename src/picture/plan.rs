@@ -143,7 +143,7 @@ impl Planner<'_> {
 
     /// How many of `layers` one shader has room for.
     fn fitting(&self, layers: &[usize], footing: Footing, most_textures: usize) -> usize {
-        let mut uniforms = Graph::OWN_UNIFORMS + Kernel::Place.uniforms();
+        let mut uniforms = Graph::OWN_UNIFORMS + Kernel::PLACEMENT_UNIFORMS;
         let mut textures = usize::from(footing != Footing::Ground);
         let fits = |layer: &&usize| {
             uniforms += self.facts[**layer].uniforms;

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::graph::{Graph, Kernel};
-use crate::gpu::{Cache, Gpu, Recorder, Resources, TARGET_FORMAT};
+use super::graph::{Graph, Kernel, Tuning};
+use crate::gpu::{Cache, Gpu, PipelineRecipe, Recorder, Resources, TARGET_FORMAT};
 use crate::mapping::WarpVertex;
 use crate::problem::Problem;
 use crate::show::Blend;
@@ -25,6 +25,8 @@ pub type Stratum = (Kernel, Kernel);
 #[derive(Clone, Debug)]
 pub struct Program {
     pub pipeline: wgpu::RenderPipeline,
+    /// A quicker one for draws that read no mipmaps, on devices where that matters.
+    pub without_mipmaps: Option<wgpu::RenderPipeline>,
     pub textures: wgpu::BindGroupLayout,
     pub uniforms: usize,
 }
@@ -39,7 +41,8 @@ fn lower(footing: Footing, strata: impl IntoIterator<Item = Stratum>) -> Graph {
     let mut below = (footing == Footing::Ground).then(|| graph.add(Kernel::Constant, &[]));
     let backdrop = (footing == Footing::Backdrop).then_some((Kernel::Image, Kernel::Blend(Blend::Normal)));
     for (source, blend) in backdrop.into_iter().chain(strata) {
-        let spot = graph.add(Kernel::Place, &[Graph::CANVAS]);
+        let located = graph.add(Kernel::Locate, &[Graph::CANVAS]);
+        let spot = graph.add(Kernel::Bound, &[located]);
         let color = graph.add(source, &[spot]);
         below = Some(below.map_or(color, |below| graph.add(blend, &[below, color])));
     }
@@ -72,37 +75,28 @@ impl Programs {
     }
 
     fn compile(&self, graph: &Graph, blends: bool) -> Program {
-        let device = &self.gpu.device;
-        let source = wgpu::ShaderSource::Wgsl(graph.to_wgsl().into());
-        let module =
-            device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some("picture"), source });
+        // A software GPU fetches each uniform again for every few pixels and is slowed by a mipmap bias,
+        // which together cost it 70%. Real GPUs get both for nothing, so they are left alone.
+        let is_software = self.gpu.is_software();
+        let spare_varyings = self.gpu.device.limits().max_inter_stage_shader_variables.saturating_sub(2);
+        let varyings = if is_software { spare_varyings as usize } else { 0 };
         let textures = self.gpu.texture_layout(graph.textures());
-        let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
-            bind_group_layouts: &[Some(&Recorder::uniform_layout(&self.gpu)), Some(&textures)],
-            ..Default::default()
-        });
-        let blend = blends.then_some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
-        let pipeline = self.gpu.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-            label: Some("picture"),
-            layout: Some(&layout),
-            vertex: wgpu::VertexState {
-                module: &module,
-                entry_point: None,
-                compilation_options: Default::default(),
-                buffers: &[Some(WarpVertex::LAYOUT)],
-            },
-            fragment: Some(wgpu::FragmentState {
-                module: &module,
-                entry_point: None,
-                compilation_options: Default::default(),
-                targets: &[Some(wgpu::ColorTargetState { blend, ..TARGET_FORMAT.into() })],
-            }),
-            primitive: Default::default(),
-            depth_stencil: None,
-            multisample: Default::default(),
-            multiview_mask: None,
-            cache: None,
-        });
-        Program { pipeline, textures, uniforms: graph.uniforms() }
+        let pipeline = |reads_mipmaps| {
+            let blend = blends.then_some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
+            self.gpu.create_pipeline(&PipelineRecipe {
+                color: Some(wgpu::ColorTargetState { blend, ..TARGET_FORMAT.into() }),
+                ..PipelineRecipe::new(
+                    &self.gpu.create_shader(graph.to_wgsl(Tuning { varyings, reads_mipmaps })),
+                    &[&Recorder::uniform_layout(&self.gpu), &textures],
+                    &[Some(WarpVertex::LAYOUT)],
+                )
+            })
+        };
+        Program {
+            pipeline: pipeline(true),
+            without_mipmaps: (is_software && graph.textures() > 0).then(|| pipeline(false)),
+            uniforms: graph.uniforms(),
+            textures,
+        }
     }
 }
