@@ -20,6 +20,7 @@ mod name;
 mod output;
 mod picture;
 mod problem;
+mod registry;
 mod scene;
 mod show;
 mod world;

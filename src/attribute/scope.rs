@@ -1,8 +1,11 @@
 //! The live values of a scene's or a show's attributes.
 
+use std::any::Any;
+use std::collections::HashMap;
 use std::marker::PhantomData;
 
-use super::{AttributeType, Declared, Kind, Literal, PARAMS, Schema, Spec, Value};
+use super::{AttributeType, Branch, Declared, Kind, Leaf, Literal, PARAMS, Schema, Spec, Value};
+use crate::clock::Time;
 use crate::name::{self, Names};
 
 /// The attributes of one layer or other thing.
@@ -10,14 +13,13 @@ use crate::name::{self, Names};
 pub struct Node {
     schema: Schema,
     values: Vec<Value>,
-    /// What the file says, for each attribute that a command has overridden.
-    beneath_overrides: Vec<(usize, Value)>,
+    overrides: usize,
     changed: bool,
 }
 
 impl Node {
     pub fn new(schema: Schema, values: Vec<Value>) -> Self {
-        Self { schema, values, beneath_overrides: Vec::new(), changed: false }
+        Self { schema, values, overrides: 0, changed: false }
     }
 
     pub fn with_defaults(schema: Schema) -> Self {
@@ -34,18 +36,22 @@ impl Node {
     }
 
     pub fn is_overridden(&self) -> bool {
-        !self.beneath_overrides.is_empty()
+        self.overrides > 0
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// A layer or node of a scene.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct NodeId(usize);
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct BranchId(usize);
+
 /// An attribute's address, resolved.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Slot {
-    node: NodeId,
-    index: usize,
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Slot {
+    Own(NodeId, usize),
+    Leaf(BranchId, Leaf),
 }
 
 /// A handle on an attribute that an element declared. The default handle reads as `T::default()`.
@@ -70,12 +76,18 @@ impl<T> Clone for Attribute<T> {
 impl<T> Copy for Attribute<T> {}
 
 /// Nodes by path. The node with the empty path holds the scene's or the show's own attributes.
-#[derive(Clone, Debug, Default)]
+#[derive(Default)]
 pub struct Scope {
     paths: Names,
     nodes: Vec<Node>,
+    branch_names: Names,
+    branches: Vec<Box<dyn Branch>>,
+    /// What the file says, for each attribute that a command has overridden.
+    beneath_overrides: HashMap<Slot, Value>,
     any_changed: bool,
 }
+
+const GONE: &str = "this node has been deleted";
 
 impl Scope {
     /// Adds a node; the caller has made sure that its path is free.
@@ -111,70 +123,118 @@ impl Scope {
                 node.values.len() - 1
             }
         };
-        Ok(Attribute { slot: Some(Slot { node: id, index }), kind: PhantomData })
+        Ok(Attribute { slot: Some(Slot::Own(id, index)), kind: PhantomData })
     }
 
     pub fn get<T: AttributeType + Default>(&self, attribute: Attribute<T>) -> T {
-        let value = attribute.slot.and_then(|slot| self.nodes.get(slot.node.0)?.values.get(slot.index));
-        value.map(T::from_value).unwrap_or_default()
+        attribute.slot.and_then(|slot| self.value(slot)).as_ref().map(T::from_value).unwrap_or_default()
     }
 
-    /// Resolves `layer/attribute`, `layer/params/name` or `attribute`.
+    /// Puts a branch under `name`. One that was there hands its overrides on, so it must be built alike.
+    pub fn mount(&mut self, name: &str, mut branch: Box<dyn Branch>) -> BranchId {
+        let Some(index) = self.branch_names.find(name) else {
+            self.branch_names.add(name);
+            self.branches.push(branch);
+            return BranchId(self.branches.len() - 1);
+        };
+        for slot in self.beneath_overrides.keys() {
+            if let Slot::Leaf(id, leaf) = *slot
+                && let Some(value) = self.value(*slot).filter(|_| id.0 == index)
+                && branch.spec(leaf) == self.spec(*slot).ok()
+            {
+                branch.set(leaf, value, true).ok();
+            }
+        }
+        self.branches[index] = branch;
+        BranchId(index)
+    }
+
+    pub fn branch<T: Branch>(&self, id: BranchId) -> Option<&T> {
+        (self.branches.get(id.0)?.as_ref() as &dyn Any).downcast_ref()
+    }
+
+    pub fn branch_mut<T: Branch>(&mut self, id: BranchId) -> Option<&mut T> {
+        (self.branches.get_mut(id.0)?.as_mut() as &mut dyn Any).downcast_mut()
+    }
+
+    /// Brings everything up to `time`, after the frame's commands.
+    pub fn advance(&mut self, time: Time) {
+        for branch in &mut self.branches {
+            self.any_changed |= branch.advance(time);
+        }
+    }
+
+    /// Resolves `attribute`, `layer/attribute`, `layer/params/name` or what a branch holds.
     pub fn find(&self, path: &str) -> Result<Slot, String> {
         let (owner, attribute) = path.rsplit_once('/').unwrap_or(("", path));
-        let slot = self.paths.find(owner).and_then(|node| {
-            Some(Slot { node: NodeId(node), index: Spec::find(&self.nodes[node].schema, attribute)? })
-        });
-        slot.ok_or_else(|| match self.paths.find(owner) {
-            Some(node) => {
-                name::unknown("attribute", attribute, self.nodes[node].schema.iter().map(|s| &s.name))
-            }
-            None if owner.is_empty() => format!("unknown attribute `{attribute}`"),
-            None => name::unknown("name", owner, self.paths.iter().filter(|path| !path.is_empty())),
-        })
+        if let Some(node) = self.paths.find(owner) {
+            let schema = &self.nodes[node].schema;
+            let index = Spec::find(schema, attribute)
+                .ok_or_else(|| name::unknown("attribute", attribute, schema.iter().map(|spec| &spec.name)))?;
+            return Ok(Slot::Own(NodeId(node), index));
+        }
+        let (first, rest) = path.split_once('/').ok_or_else(|| format!("unknown attribute `{attribute}`"))?;
+        match self.branch_names.find(first) {
+            Some(index) => self.branches[index].find(rest).map(|leaf| Slot::Leaf(BranchId(index), leaf)),
+            None => Err(name::unknown("name", owner, self.paths.iter().filter(|path| !path.is_empty()))),
+        }
     }
 
-    fn spec(&self, slot: Slot) -> &Spec {
-        &self.node(slot.node).schema[slot.index]
+    fn spec(&self, slot: Slot) -> Result<&Spec, String> {
+        match slot {
+            Slot::Own(node, index) => Ok(&self.node(node).schema[index]),
+            Slot::Leaf(branch, leaf) => self.branches[branch.0].spec(leaf).ok_or_else(|| GONE.into()),
+        }
+    }
+
+    fn value(&self, slot: Slot) -> Option<Value> {
+        match slot {
+            Slot::Own(node, index) => self.nodes.get(node.0)?.values.get(index).cloned(),
+            Slot::Leaf(branch, leaf) => self.branches[branch.0].get(leaf),
+        }
     }
 
     pub fn literal(&self, slot: Slot) -> Literal {
-        self.spec(slot).kind.write(&self.node(slot.node).values[slot.index])
+        self.spec(slot)
+            .ok()
+            .zip(self.value(slot))
+            .map_or(Literal::Null, |(spec, value)| spec.kind.write(&value))
     }
 
-    fn replace(&mut self, slot: Slot, value: Value) -> Value {
-        let node = &mut self.nodes[slot.node.0];
-        if node.values[slot.index] != value {
-            node.changed = true;
-            self.any_changed = true;
+    fn replace(&mut self, slot: Slot, value: Value, is_held: bool) -> Result<Value, String> {
+        let previous = self.value(slot).ok_or(GONE)?;
+        self.any_changed |= previous != value;
+        match slot {
+            Slot::Own(node, index) => {
+                let node = &mut self.nodes[node.0];
+                node.changed |= previous != value;
+                node.overrides += usize::from(is_held && !self.beneath_overrides.contains_key(&slot));
+                node.overrides -= usize::from(!is_held);
+                node.values[index] = value;
+            }
+            Slot::Leaf(branch, leaf) => self.branches[branch.0].set(leaf, value, is_held)?,
         }
-        std::mem::replace(&mut node.values[slot.index], value)
+        Ok(previous)
     }
 
     /// Overrides the file's value until `reset`.
     pub fn set(&mut self, slot: Slot, literal: &Literal) -> Result<(), String> {
-        let value = self.spec(slot).parse_live(literal)?;
-        let previous = self.replace(slot, value);
-        let beneath = &mut self.nodes[slot.node.0].beneath_overrides;
-        if beneath.iter().all(|(index, _)| *index != slot.index) {
-            beneath.push((slot.index, previous));
-        }
+        let previous = self.replace(slot, self.spec(slot)?.parse_live(literal)?, true)?;
+        self.beneath_overrides.entry(slot).or_insert(previous);
         Ok(())
     }
 
     pub fn toggle(&mut self, slot: Slot) -> Result<(), String> {
-        if self.spec(slot).kind != Kind::Bool {
-            return Err(format!("`{}` is not a switch", self.spec(slot).name));
+        let spec = self.spec(slot)?;
+        if spec.kind != Kind::Bool {
+            return Err(format!("`{}` is not a switch", spec.name));
         }
-        let on = bool::from_value(&self.node(slot.node).values[slot.index]);
-        self.set(slot, &Literal::Bool(!on))
+        self.set(slot, &Literal::Bool(self.value(slot) == Some(Value::Bool(false))))
     }
 
     pub fn reset(&mut self, slot: Slot) {
-        let beneath = &mut self.nodes[slot.node.0].beneath_overrides;
-        if let Some(position) = beneath.iter().position(|(index, _)| *index == slot.index) {
-            let (_, written) = beneath.swap_remove(position);
-            self.replace(slot, written);
+        if let Some(written) = self.beneath_overrides.remove(&slot) {
+            self.replace(slot, written, false).ok();
         }
     }
 

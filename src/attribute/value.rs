@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use glam::{Vec2, Vec3, Vec4};
 
+use super::NodeId;
 use crate::name;
 
 /// A value as a file or a message spells it, before it is given a type.
@@ -25,6 +26,8 @@ pub enum Kind {
     Scale,
     /// Three numbers.
     Vec3,
+    /// Three numbers, or one for all.
+    Scale3,
     /// Four numbers.
     Vec4,
     /// A CSS colour, or three or four numbers in 0..1.
@@ -35,6 +38,10 @@ pub enum Kind {
     Text,
     /// One of these words.
     Choice(&'static [&'static str]),
+    /// A picture: an image file, another node's, or none.
+    Texture,
+    /// The name of a material, or none.
+    Material,
 }
 
 /// What an attribute holds.
@@ -49,6 +56,8 @@ pub enum Value {
     Numbers(Vec4),
     /// Text.
     Text(Arc<str>),
+    /// The picture of a node of the same scene.
+    Picture(NodeId),
 }
 
 impl Value {
@@ -58,7 +67,7 @@ impl Value {
             Self::Bool(on) => Vec4::X * f32::from(on),
             Self::Int(whole) => Vec4::X * whole as f32,
             Self::Numbers(numbers) => numbers,
-            Self::Text(_) => Vec4::ZERO,
+            Self::Text(_) | Self::Picture(_) => Vec4::ZERO,
         }
     }
 }
@@ -97,10 +106,10 @@ impl Kind {
     /// How many numbers a value of this kind has.
     pub(crate) fn components(self) -> usize {
         match self {
-            Self::Bool | Self::Text | Self::Choice(_) => 0,
+            Self::Bool | Self::Text | Self::Choice(_) | Self::Texture | Self::Material => 0,
             Self::Int | Self::Float => 1,
             Self::Vec2 | Self::Scale => 2,
-            Self::Vec3 => 3,
+            Self::Vec3 | Self::Scale3 => 3,
             Self::Vec4 | Self::Color | Self::Rectangle => 4,
         }
     }
@@ -112,11 +121,13 @@ impl Kind {
             Self::Int => "int",
             Self::Float => "float",
             Self::Vec2 | Self::Scale => "vec2",
-            Self::Vec3 => "vec3",
+            Self::Vec3 | Self::Scale3 => "vec3",
             Self::Vec4 | Self::Rectangle => "vec4",
             Self::Color => "color",
             Self::Text => "text",
             Self::Choice(_) => "choice",
+            Self::Texture => "texture",
+            Self::Material => "material",
         }
     }
 
@@ -131,7 +142,10 @@ impl Kind {
             Self::Vec4 => "four numbers, like [0, 0, 1, 1]",
             Self::Color => "a colour, like \"#ff8000\" or [1, 0.5, 0, 1]",
             Self::Rectangle => "[x, y, width, height]",
+            Self::Scale3 => "a number, or three like [1, 2, 1]",
             Self::Text | Self::Choice(_) => "text in quotes",
+            Self::Texture => "an image file in quotes, or a picture like { from = \"clouds.out\" }",
+            Self::Material => "a material's name in quotes",
         }
     }
 
@@ -143,8 +157,11 @@ impl Kind {
             }
             (Self::Float, _) => number(literal).map(|n| Value::Numbers(Vec4::X * n)),
             (Self::Scale, Literal::Number(_)) => number(literal).map(|n| Scale(Vec2::splat(n)).into_value()),
+            (Self::Scale3, Literal::Number(_)) => number(literal).map(|n| Vec3::splat(n).into_value()),
             (Self::Color, _) => color(literal).map(Value::Numbers),
-            (Self::Text, _) => literal.as_str().map(|text| Value::Text(text.into())),
+            (Self::Text | Self::Texture | Self::Material, _) => {
+                literal.as_str().map(|text| Value::Text(text.into()))
+            }
             (Self::Choice(words), Literal::String(text)) => {
                 let word = name::fold(text.trim()).replace([' ', '_'], "-");
                 let index = words.iter().position(|known| *known == word);
@@ -168,6 +185,7 @@ impl Kind {
                 numbers.to_array()[..self.components()].iter().map(short).collect()
             }
             (_, Value::Text(text)) => text.as_ref().into(),
+            (_, Value::Picture(_)) => Literal::Null,
         }
     }
 }
@@ -209,6 +227,10 @@ impl Color {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Scale(pub Vec2);
 
+/// A size factor for each axis in space.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Scale3(pub Vec3);
+
 /// Part of a picture: x, y, width and height, in 0..1 from the top left.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Rectangle(pub Vec4);
@@ -246,6 +268,7 @@ numeric_types! {
     Vec2: Vec2, |n: Vec4| n.truncate().truncate(), |v: Vec2| Value::Numbers(v.extend(0.0).extend(0.0));
     Scale: Scale, |n: Vec4| Scale(n.truncate().truncate()), |scale: Scale| scale.0.into_value();
     Vec3: Vec3, Vec4::truncate, |v: Vec3| Value::Numbers(v.extend(0.0));
+    Scale3: Scale3, |n: Vec4| Scale3(n.truncate()), |scale: Scale3| scale.0.into_value();
     Vec4: Vec4, Vec4::from, Value::Numbers;
     Color: Color, Color, |color: Color| Value::Numbers(color.0);
     Rectangle: Rectangle, Rectangle, |rectangle: Rectangle| Value::Numbers(rectangle.0);
@@ -268,5 +291,46 @@ impl AttributeType for Arc<str> {
     }
     fn into_value(self) -> Value {
         Value::Text(self)
+    }
+}
+
+/// What a texture slot holds.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Picture {
+    #[default]
+    None,
+    File(Arc<str>),
+    Node(NodeId),
+}
+
+impl AttributeType for Picture {
+    const KIND: Kind = Kind::Texture;
+    fn from_value(value: &Value) -> Self {
+        match value {
+            Value::Picture(node) => Self::Node(*node),
+            Value::Text(path) if !path.is_empty() => Self::File(path.clone()),
+            _ => Self::None,
+        }
+    }
+    fn into_value(self) -> Value {
+        match self {
+            Self::None => Value::Text(Arc::default()),
+            Self::File(path) => Value::Text(path),
+            Self::Node(node) => Value::Picture(node),
+        }
+    }
+}
+
+/// What a material slot holds; empty for none.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct MaterialName(pub Arc<str>);
+
+impl AttributeType for MaterialName {
+    const KIND: Kind = Kind::Material;
+    fn from_value(value: &Value) -> Self {
+        Self(Arc::from_value(value))
+    }
+    fn into_value(self) -> Value {
+        Value::Text(self.0)
     }
 }

@@ -169,6 +169,7 @@ impl Engine {
     }
 
     fn update(&mut self, frame: u64) {
+        self.top.scope.advance(self.show_time(frame));
         self.scenes.update(frame, &mut self.stage.painter);
         self.stage.update(&mut self.top, &self.scenes.at(frame));
     }

@@ -256,6 +256,7 @@ impl SceneManager {
                 None if scene.is_loaded => {
                     let frames = frame.saturating_sub(scene.updated_in.replace(frame).unwrap_or(frame));
                     let step = self.timebase.rate.seconds(frames);
+                    scene.scope.advance(time);
                     let motion =
                         scene.element.update(&mut UpdateContext { time, step, scope: &mut scene.scope });
                     is_new[index] = scene.scope.take_any_change() || motion == Motion::Moving;

@@ -75,7 +75,6 @@ impl Settings {
 }
 
 /// Layers, bottom first, with their attributes.
-#[derive(Clone, Debug)]
 pub struct StackDocument {
     pub scope: Scope,
     /// The attributes of the scene or show that the layers belong to.

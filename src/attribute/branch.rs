@@ -1,0 +1,25 @@
+//! Things that keep their own attributes, as a 3D world does for its many nodes.
+
+use std::any::Any;
+
+use super::{Spec, Value};
+use crate::clock::Time;
+
+/// One attribute of a branch. What the numbers mean is the branch's own affair.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Leaf {
+    pub node: u64,
+    pub index: u32,
+}
+
+/// `None` and errors are for a leaf whose node is gone, or a value that the branch refuses.
+pub trait Branch: Any + Send + Sync {
+    /// Resolves what follows the branch's own name in an address.
+    fn find(&self, path: &str) -> Result<Leaf, String>;
+    fn spec(&self, leaf: Leaf) -> Option<&Spec>;
+    fn get(&self, leaf: Leaf) -> Option<Value>;
+    /// `is_held` is for an override or a connection, which the branch's own animation then leaves alone.
+    fn set(&mut self, leaf: Leaf, value: Value, is_held: bool) -> Result<(), String>;
+    /// Runs once a frame, after commands and connections. Says whether its picture may have changed.
+    fn advance(&mut self, time: Time) -> bool;
+}
