@@ -1,6 +1,28 @@
-//! Models, drawn with depth and light.
+//! 3D worlds: trees of nodes, drawn from the shared cache.
 
+mod address;
+mod animate;
+mod body;
+mod coat;
+mod create;
+mod document;
+mod draw;
+mod fixture;
+mod hooks;
 mod model;
+mod name_index;
+mod nodes;
+mod paint;
+mod pose;
+mod repeat;
+mod solver;
+mod tree;
+mod update;
+mod wear;
 
+pub use create::register_object_type;
+use model::GpuMesh;
 pub use model::GpuModel;
-pub(crate) use model::ModelStage;
+pub use nodes::World;
+pub use pose::Pose;
+pub use tree::ObjectId;

@@ -1,204 +1,164 @@
-//! A model on the GPU, and the layer that shows one.
+//! A model on the GPU.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
-use glam::{EulerRot, Mat4, Quat, UVec2, Vec3, Vec4};
+use glam::{Affine3A, Quat, Vec3, Vec4};
 
-use crate::attribute::{Color, Declared};
-use crate::clock::Time;
-use crate::gpu::{Recorder, Resources, TARGET_FORMAT, Texture};
-use crate::media::{Image, MediaFile, Model, Vertex};
+use super::fixture;
+use super::paint::{Paint, Textures};
+use crate::gpu::{Gpu, Resource, Resources};
+use crate::media::{Animation, Bounds, MediaFile, Mesh, Model, ModelNode, Part, Skin};
+use crate::name::{self, Names};
 use crate::problem::Problem;
-use crate::show::ModelView;
 
-const DEPTH: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
-const FIELD_OF_VIEW: f32 = 0.6;
-
-struct GpuPart {
-    vertices: wgpu::Buffer,
-    indices: wgpu::Buffer,
-    color: Color,
-    paint: wgpu::BindGroup,
+pub struct GpuPart {
+    pub vertices: wgpu::Buffer,
+    pub indices: wgpu::Buffer,
+    pub index_count: u32,
+    /// With none, it wears its node's material.
+    pub paint: Option<Arc<Paint>>,
+    /// Its bones and morph targets, if it has any.
+    pub bending: Option<wgpu::BindGroup>,
 }
 
-/// A model's triangles and textures.
+pub struct GpuMesh {
+    pub parts: Vec<GpuPart>,
+    pub bounds: Bounds,
+    /// How far its vertices are from the centre of `bounds`.
+    pub radius: f32,
+    pub morphs: usize,
+    /// For each morph target, how far it moves any vertex.
+    pub morph_reach: Vec<f32>,
+    /// For each joint, the box around the vertices that it moves.
+    pub joint_bounds: Vec<Bounds>,
+}
+
+/// A model as the cache holds it: triangles and textures on the GPU, nodes and clips beside them.
 pub struct GpuModel {
-    parts: Vec<GpuPart>,
-    centre: Vec3,
-    radius: f32,
+    pub(super) nodes: Vec<ModelNode>,
+    /// Each node's name, made fit for an address.
+    pub(super) names: Names,
+    pub(super) meshes: Vec<Arc<GpuMesh>>,
+    pub(super) skins: Vec<Skin>,
+    pub(super) animations: Vec<Animation>,
+    /// For each node, how far it rests from the middle of the model.
+    pub(super) distances: Vec<f32>,
+    /// The most that one of its lights gives there.
+    pub(super) brightest: f32,
 }
 
-struct Rig {
-    pipeline: wgpu::RenderPipeline,
-    depth: wgpu::TextureView,
-    multisampled: Option<wgpu::TextureView>,
+/// What `bend` in the vertex shader reads.
+fn bending(gpu: &Gpu, part: &Part) -> wgpu::BindGroup {
+    let counts = [part.mesh.vertices.len(), part.morphs.len(), part.bones.len(), 0];
+    let header = Vec4::from(counts.map(|count| f32::from_bits(count as u32)));
+    let bones = part.bones.iter().flat_map(|bones| [Vec4::from(bones.joints.map(f32::from)), bones.weights]);
+    let shifts = part.morphs.iter().flatten().flat_map(|shift| [shift.position, shift.normal].map(|v| v.extend(0.0)));
+    let numbers: Vec<Vec4> = [header].into_iter().chain(bones).chain(shifts).collect();
+    let buffer = gpu.create_buffer_with(wgpu::BufferUsages::STORAGE, &numbers);
+    gpu.bind(&super::draw::bending_layout(gpu), [buffer.as_entire_binding()])
 }
 
-impl Rig {
-    fn new(resources: &Resources, canvas: UVec2, samples: u32) -> Self {
-        let gpu = resources.gpu();
-        let module = gpu.device.create_shader_module(wgpu::include_wgsl!("../../shaders/model.wgsl"));
-        let layout = gpu.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
-            bind_group_layouts: &[Some(&Recorder::uniform_layout(gpu)), Some(&gpu.texture_layout(1))],
-            ..Default::default()
-        });
-        let pipeline = gpu.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-            label: Some("model"),
-            layout: Some(&layout),
-            vertex: wgpu::VertexState {
-                module: &module,
-                entry_point: None,
-                compilation_options: Default::default(),
-                buffers: &[Some(wgpu::VertexBufferLayout {
-                    array_stride: size_of::<Vertex>() as u64,
-                    step_mode: wgpu::VertexStepMode::Vertex,
-                    attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Float32x2, 3 => Unorm8x4],
-                })],
-            },
-            fragment: Some(wgpu::FragmentState {
-                module: &module,
-                entry_point: None,
-                compilation_options: Default::default(),
-                targets: &[Some(TARGET_FORMAT.into())],
-            }),
-            primitive: Default::default(),
-            depth_stencil: Some(wgpu::DepthStencilState {
-                format: DEPTH,
-                depth_write_enabled: Some(true),
-                depth_compare: Some(wgpu::CompareFunction::Less),
-                stencil: Default::default(),
-                bias: Default::default(),
-            }),
-            multisample: wgpu::MultisampleState { count: samples, ..Default::default() },
-            multiview_mask: None,
-            cache: None,
-        });
-        let attachment = |format| {
-            gpu.create_plain_texture(canvas, format, wgpu::TextureUsages::RENDER_ATTACHMENT, [1, samples])
-        };
-        Self {
-            pipeline,
-            depth: attachment(DEPTH),
-            multisampled: (samples > 1).then(|| attachment(TARGET_FORMAT)),
+impl GpuMesh {
+    fn upload(gpu: &Gpu, parts: Vec<Part>, paints: &[Arc<Paint>]) -> Result<Self, Problem> {
+        let positions = || parts.iter().flat_map(|part| &part.mesh.vertices).map(|vertex| vertex.position);
+        let bounds = Bounds::around(positions());
+        let radius = positions().map(|at| at.distance(bounds.centre().into())).fold(0.0, f32::max);
+        let (mut morph_reach, mut joint_bounds) = (Vec::new(), Vec::new());
+        for part in &parts {
+            morph_reach.resize(morph_reach.len().max(part.morphs.len()), 0.0);
+            for (reach, shifts) in morph_reach.iter_mut().zip(&part.morphs) {
+                *reach = shifts.iter().map(|shift| shift.position.length()).fold(*reach, f32::max);
+            }
+            for (bones, vertex) in part.bones.iter().zip(&part.mesh.vertices) {
+                for (joint, _) in bones.joints.iter().zip(bones.weights.to_array()).filter(|(_, w)| *w > 0.0) {
+                    let joint = usize::from(*joint);
+                    joint_bounds.resize(joint_bounds.len().max(joint + 1), Bounds::EMPTY);
+                    joint_bounds[joint] = joint_bounds[joint].union(Bounds::around([vertex.position]));
+                }
+            }
         }
+        let upload = |part: Part| {
+            let uploaded = gpu.attempt(|| GpuPart {
+                vertices: gpu.create_buffer_with(wgpu::BufferUsages::VERTEX, &part.mesh.vertices),
+                indices: gpu.create_buffer_with(wgpu::BufferUsages::INDEX, &part.mesh.indices),
+                index_count: part.mesh.indices.len() as u32,
+                paint: part.material.map(|material| paints[material].clone()),
+                bending: (!part.bones.is_empty() || !part.morphs.is_empty()).then(|| bending(gpu, &part)),
+            });
+            if part.mesh.vertices.len() > 1 << 14 {
+                gpu.flush_uploads();
+            }
+            uploaded
+        };
+        let parts = parts.into_iter().map(upload).collect::<Result<_, _>>()?;
+        Ok(Self { parts, bounds, radius, morphs: morph_reach.len(), morph_reach, joint_bounds })
+    }
+}
+
+impl Resource for GpuModel {
+    fn load(file: &MediaFile, resources: &Resources) -> Result<Self, Problem> {
+        Self::from_checked(Model::load(file)?, resources).map_err(|problem| problem.seen_from(&file.place()))
     }
 }
 
 impl GpuModel {
-    fn upload(model: Model, resources: &Resources) -> Result<Self, Problem> {
-        let gpu = resources.gpu();
-        let [min, max] = model.bounds();
-        let centre = min.midpoint(max);
-        let radius = model.positions().map(|at| at.distance(centre)).fold(f32::MIN_POSITIVE, f32::max);
-        model.warnings.into_iter().for_each(|warning| resources.warn(warning));
-        let white = Arc::new(Texture::upload(gpu, Image::from_straight(UVec2::ONE, vec![255; 4]))?);
-        let sampler = gpu.device.create_sampler(&wgpu::SamplerDescriptor {
-            address_mode_u: wgpu::AddressMode::Repeat,
-            address_mode_v: wgpu::AddressMode::Repeat,
-            mag_filter: wgpu::FilterMode::Linear,
-            min_filter: wgpu::FilterMode::Linear,
-            mipmap_filter: wgpu::MipmapFilterMode::Linear,
-            ..Default::default()
-        });
-        let mut parts = Vec::new();
-        for part in model.parts {
-            let texture = part
-                .texture
-                .and_then(|file| resources.image_from(&file).map_err(|problem| resources.warn(problem)).ok());
-            parts.push(gpu.attempt(|| GpuPart {
-                vertices: gpu.create_buffer_with(wgpu::BufferUsages::VERTEX, &part.mesh.vertices),
-                indices: gpu.create_buffer_with(wgpu::BufferUsages::INDEX, &part.mesh.indices),
-                color: part.color,
-                paint: gpu.bind_textures(
-                    &gpu.texture_layout(1),
-                    [(&texture.as_ref().unwrap_or(&white).view, &sampler)],
-                ),
-            })?);
-        }
-        gpu.flush_uploads();
-        Ok(Self { parts, centre, radius })
+    /// Uploads a `Model`, or a lone `Mesh`. Put the result in the cache with `Resources::set`.
+    pub fn upload(model: impl Into<Model>, resources: &Resources) -> Result<Self, Problem> {
+        let model = model.into();
+        model.check().map_err(Problem::new)?;
+        Self::from_checked(model, resources)
     }
-}
 
-/// A model framed so that it stays in view however it turns.
-pub struct ModelStage {
-    model: Arc<GpuModel>,
-    rigs: [Arc<Rig>; 2],
-    aspect: f32,
-    pub view: ModelView,
-}
+    fn from_checked(model: Model, resources: &Resources) -> Result<Self, Problem> {
+        let (gpu, bounds) = (resources.gpu(), model.bounds());
+        let Model { nodes, meshes, materials, skins, animations, warnings } = model;
+        warnings.into_iter().for_each(|warning| resources.warn(warning));
+        let mut textures = Textures { resources, base: None, embedded: HashMap::new(), missing: Vec::new() };
+        let paints: Vec<_> = materials.into_iter().map(|material| Arc::new(textures.paint(material))).collect();
+        textures.missing.into_iter().for_each(|warning| resources.warn(warning));
+        let meshes = meshes.into_iter().map(|parts| GpuMesh::upload(gpu, parts, &paints).map(Arc::new));
+        let meshes = meshes.collect::<Result<_, _>>()?;
+        gpu.flush_uploads();
 
-impl ModelStage {
-    pub fn load(file: &MediaFile, resources: &Resources, canvas: UVec2) -> Result<Self, Problem> {
-        let model =
-            resources.get_or_make(file.identity(), || GpuModel::upload(Model::load(file)?, resources))?;
-        let rig = |samples: u32| {
-            resources.get_or_make(samples.to_string(), || Ok(Rig::new(resources, canvas, samples)))
-        };
-        Ok(Self {
-            model,
-            rigs: [rig(1)?, rig(4)?],
-            aspect: canvas.x as f32 / canvas.y as f32,
-            view: ModelView::defaults(),
+        let (mut names, mut at_rest) = (Names::default(), Vec::<Affine3A>::new());
+        for node in &nodes {
+            names.add_derived(Some(node.name.trim()).filter(|name| !name.is_empty()).unwrap_or("node"));
+            let own = Affine3A::from_scale_rotation_translation(node.scale, node.rotation, node.position);
+            at_rest.push(node.parent.map_or(own, |parent| at_rest[parent] * own));
+        }
+        let least = (bounds.size().length() / 4.0).max(1e-6);
+        let distances: Vec<f32> = at_rest.iter().map(|at| at.translation.distance(bounds.centre()).max(least)).collect();
+        let lights = nodes.iter().zip(&distances).filter_map(|(node, far)| Some(fixture::brightness(node.fixture?, *far)));
+        Ok(Self { brightest: lights.fold(0.0, f32::max), nodes, names, meshes, skins, animations, distances })
+    }
+
+    /// A model that was set in the cache, a shape, or a file beside `base`.
+    pub(super) fn named(name: &str, base: Option<&MediaFile>, resources: &Resources) -> Result<Arc<Self>, Problem> {
+        let shape = name::fold(name);
+        if crate::media::SHAPES.contains(&shape.as_ref()) {
+            return resources.get_or_make(shape.as_ref(), || {
+                Self::upload(Mesh::shape(&shape).expect("it is one of the shapes"), resources)
+            });
+        }
+        resources.get_beside(name, base).map_err(|problem| match name.contains('.') {
+            true => problem,
+            false => Problem::new(name::unknown("shape", name, crate::media::SHAPES)),
         })
     }
 
-    pub fn is_moving(&self) -> bool {
-        self.view.spin != Vec3::ZERO
+    /// The mesh of a model that is nothing else, which so needs no nodes of its own.
+    pub(super) fn lone_mesh(&self) -> Option<Arc<GpuMesh>> {
+        let [node] = self.nodes.as_slice() else { return None };
+        let is_plain = (node.position, node.rotation, node.scale) == (Vec3::ZERO, Quat::IDENTITY, Vec3::ONE)
+            && (node.skin, node.fixture) == (None, None)
+            && node.weights.is_empty()
+            && self.animations.is_empty();
+        node.mesh.filter(|_| is_plain).map(|mesh| self.meshes[mesh].clone())
     }
 
-    pub fn draw(&self, recorder: &mut Recorder, target: &wgpu::TextureView, time: Time) {
-        self.draw_with(&self.rigs[usize::from(self.view.antialias)], recorder, target, time);
-    }
-
-    pub fn rehearse(&self, recorder: &mut Recorder, target: &wgpu::TextureView) {
-        self.rigs.iter().for_each(|rig| self.draw_with(rig, recorder, target, Time::default()));
-    }
-
-    fn draw_with(&self, rig: &Rig, recorder: &mut Recorder, target: &wgpu::TextureView, time: Time) {
-        let degrees = (self.view.orientation.as_dvec3() + self.view.spin.as_dvec3() * time.seconds) % 360.0;
-        let [x, y, z] = degrees.as_vec3().to_array().map(f32::to_radians);
-        let distance = 1.05 / ((FIELD_OF_VIEW / 2.0).tan() * self.aspect.min(1.0)).atan().sin();
-        let scale = Vec3::splat(1.0 / self.model.radius);
-        let to_view = Mat4::from_scale_rotation_translation(
-            scale,
-            Quat::from_euler(EulerRot::ZYX, z, y, x),
-            Vec3::NEG_Z * distance,
-        ) * Mat4::from_translation(-self.model.centre);
-        let projection = glam::camera::rh::proj::directx::perspective(
-            FIELD_OF_VIEW,
-            self.aspect,
-            distance - 1.01,
-            distance + 1.01,
-        );
-        let stream = |part: &GpuPart| {
-            let columns = [projection, to_view].map(|matrix| [0, 1, 2, 3].map(|column| matrix.col(column)));
-            recorder.stream(
-                &[
-                    columns.as_flattened(),
-                    &[part.color.0 * self.view.color.0, Vec4::X * f32::from(self.view.lit)],
-                ]
-                .concat(),
-            )
-        };
-        let offsets: Vec<u32> = self.model.parts.iter().map(stream).collect();
-        recorder.counts.draw_calls += offsets.len() as u32;
-        let uniforms = recorder.uniforms.clone();
-        let mut color = Recorder::attachment(rig.multisampled.as_ref().unwrap_or(target), Some(Vec4::ZERO));
-        color.resolve_target = rig.multisampled.as_ref().map(|_| target);
-        let depth_ops =
-            Some(wgpu::Operations { load: wgpu::LoadOp::Clear(1.0), store: wgpu::StoreOp::Discard });
-        let mut pass = recorder.begin(
-            Some(color),
-            Some(wgpu::RenderPassDepthStencilAttachment { view: &rig.depth, depth_ops, stencil_ops: None }),
-        );
-        pass.set_pipeline(&rig.pipeline);
-        for (part, offset) in self.model.parts.iter().zip(offsets) {
-            pass.set_bind_group(0, &uniforms, &[offset]);
-            pass.set_bind_group(1, &part.paint, &[]);
-            pass.set_vertex_buffer(0, part.vertices.slice(..));
-            pass.set_index_buffer(part.indices.slice(..), wgpu::IndexFormat::Uint32);
-            pass.draw_indexed(0..(part.indices.size() / 4) as u32, 0, 0..1);
-        }
+    /// How many nodes it adds under one that wears it.
+    pub(super) fn inner_nodes(&self) -> usize {
+        if self.lone_mesh().is_some() { 0 } else { self.nodes.len() }
     }
 }

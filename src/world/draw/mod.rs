@@ -1,0 +1,15 @@
+//! Draws a world: one instanced call for each part of each mesh, of only what the camera sees.
+
+mod batches;
+mod bend;
+mod camera;
+mod framing;
+mod instances;
+mod lights;
+mod passes;
+mod pipelines;
+mod rig;
+
+pub use framing::Framing;
+pub use passes::Renderer;
+pub use pipelines::{bending_layout, paint_layout};
