@@ -13,7 +13,15 @@ macro_rules! bundle {
     };
 }
 
-const DEMO: &[(&str, &[u8])] = bundle!["config/demo.toml", "assets/aurora.wgsl"];
+const DEMO: &[(&str, &[u8])] = bundle![
+    "config/demo.toml",
+    "assets/arcade.wgsl",
+    "assets/aurora.wgsl",
+    "assets/caustics.wgsl",
+    "assets/embers.wgsl",
+    "assets/lattice.wgsl",
+    "assets/silk.wgsl",
+];
 
 /// What plays.
 pub struct Show {
