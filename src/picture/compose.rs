@@ -132,8 +132,13 @@ impl Moment<'_> {
     }
 
     fn push_layer(&self, painter: &mut Painter, index: usize, is_wanted: bool, sampling: Sampling) {
+        let opacity = if is_wanted { self.stack.layers[index].look.opacity } else { 0.0 };
+        self.push_layer_at(painter, index, opacity, sampling);
+    }
+
+    fn push_layer_at(&self, painter: &mut Painter, index: usize, opacity: f32, sampling: Sampling) {
         let layer = &self.stack.layers[index];
-        layer.push_uniforms(painter, is_wanted, self.time);
+        layer.push_uniforms(painter, opacity, self.time);
         let texture = match &layer.source {
             Source::Image(texture) => Some(texture.as_ref()),
             _ => layer.is_drawn().then(|| (self.drawn)(index).expect("live sources are drawn first")),
@@ -211,15 +216,15 @@ impl Moment<'_> {
 
     fn single(&self, index: usize, sheet: &mut Sheet<'_>, painter: &mut Painter) {
         let layer = &self.stack.layers[index];
-        let (placement, blend) = (&layer.placement, layer.look.blend);
-        let draw_alone = |painter: &mut Painter, to: &Destination, ground: Vec4| {
+        let (placement, blend, opacity) = (&layer.placement, layer.look.blend, layer.look.opacity);
+        let draw_alone = |painter: &mut Painter, to: &Destination, ground: Vec4, opacity: f32| {
             let bounds = Self::begin_on(painter, to, ground, placement.bounds);
-            self.push_layer(painter, index, true, placement.sampling_through(&to.warp));
+            self.push_layer_at(painter, index, opacity, placement.sampling_through(&to.warp));
             painter.draw(&layer.alone, to, bounds);
         };
         match (blend, &sheet.state, &layer.over) {
             (Blend::Normal, &State::Blank(ground), _) => {
-                sheet.restart(painter, |painter, to| draw_alone(painter, to, ground))
+                sheet.restart(painter, |painter, to| draw_alone(painter, to, ground, opacity))
             }
             (Blend::Normal, _, Some(over)) => {
                 let to = sheet.target(painter);
@@ -228,17 +233,18 @@ impl Moment<'_> {
             }
             _ => {
                 let (apart, programs) = (painter.pool.take(), painter.programs.clone());
-                draw_alone(painter, &painter.plainly(&apart), Vec4::ZERO);
+                // Faded only afterwards, since some modes magnify the rounding of a faint picture.
+                draw_alone(painter, &painter.plainly(&apart), Vec4::ZERO, 1.0);
                 if blend == Blend::Normal {
                     let to = sheet.target(painter);
-                    painter.push_picture(&apart, painter.picture_sampling(&to));
+                    painter.push_faded_picture(&apart, opacity, painter.picture_sampling(&to));
                     painter.draw(&programs.overlay, &to, Some(placement.bounds));
                 } else {
                     let backdrop = sheet.backdrop(painter);
                     sheet.restart(painter, |painter, to| {
                         painter.clear(to, Vec4::ZERO);
                         painter.push_picture(&backdrop, painter.picture_sampling(to));
-                        painter.push_picture(&apart, painter.picture_sampling(to));
+                        painter.push_faded_picture(&apart, opacity, painter.picture_sampling(to));
                         painter.push_uniforms(&[Vec4::X * blend as u8 as f32]);
                         painter.draw(&programs.any_blend, to, None);
                     });

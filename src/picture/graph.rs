@@ -115,7 +115,7 @@ impl Kernel {
                 // A copy for each node, so that no two share their private variables.
                 *declarations += &shader.code.replace(Shader::PREFIX, &format!("user{node}_"));
                 format!(
-                    "premultiply({spot}, user{node}_main({spot}.uv, {}))",
+                    "premultiply({spot}, user{node}_main(saturate({spot}.uv), {}))",
                     arguments[1..].join(", "),
                     spot = arguments[0]
                 )

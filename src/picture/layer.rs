@@ -229,10 +229,10 @@ impl Layer {
     }
 
     /// Pushes its uniforms for the next draw.
-    pub fn push_uniforms(&self, painter: &mut Painter, is_live: bool, time: Time) {
+    pub fn push_uniforms(&self, painter: &mut Painter, opacity: f32, time: Time) {
         // A layer that is not shown may have no size, and so no finite placement.
-        painter.push_uniforms(&if is_live {
-            self.placement.uniforms(self.look.opacity)
+        painter.push_uniforms(&if opacity > 0.0 {
+            self.placement.uniforms(opacity)
         } else {
             [Vec4::ZERO; 4]
         });

@@ -109,7 +109,11 @@ impl Painter {
 
     /// Makes a canvas-sized picture the next layer of the draw.
     pub(super) fn push_picture(&mut self, picture: &Texture, sampling: Sampling) {
-        self.push_uniforms(&self.whole.uniforms(1.0));
+        self.push_faded_picture(picture, 1.0, sampling);
+    }
+
+    pub(super) fn push_faded_picture(&mut self, picture: &Texture, opacity: f32, sampling: Sampling) {
+        self.push_uniforms(&self.whole.uniforms(opacity));
         self.push_texture(picture, sampling);
     }
 

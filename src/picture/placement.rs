@@ -65,7 +65,10 @@ impl Placement {
             && ((zoom.abs() - 1.0) * part).abs().max_element() < SLACK
             && first.abs_diff_eq(first.round(), SLACK);
         let inset = (crop_size - 1.0 / texels).max(Vec2::ZERO) / 2.0;
-        let (low, high) = (uv_middle - inset, uv_middle + inset);
+        // A limit upsets the choice of mipmap beside it, so sides that are not cropped go without.
+        let low = Vec2::select(crop_corner.cmpgt(Vec2::ZERO), uv_middle - inset, Vec2::NEG_ONE);
+        let high =
+            Vec2::select((crop_corner + crop_size).cmplt(Vec2::ONE), uv_middle + inset, Vec2::splat(2.0));
         let is_there = half_size.is_finite() && half_size.min_element() > 1e-4;
         let bounds = Region { min: centre - reach - 0.5, max: centre + reach + 0.5 };
         let mut placement = Self {
