@@ -55,6 +55,8 @@ pub struct UpdateContext<'a> {
     /// Seconds of show time since its last update; 0 in its first.
     pub step: f64,
     pub(crate) scope: &'a mut Scope,
+    /// Asks for one draw of a picture that is otherwise still.
+    pub(crate) has_changed: bool,
 }
 
 impl UpdateContext<'_> {

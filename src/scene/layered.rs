@@ -36,9 +36,9 @@ impl SceneElement for Layered {
 
     fn update(&mut self, context: &mut UpdateContext<'_>) -> Motion {
         let background = self.background(context.scope);
-        let is_new =
-            |stack: &mut Stack| stack.update(context.scope, background, &NoDecks) || stack.is_moving();
-        if self.stack.as_mut().is_some_and(is_new) { Motion::Moving } else { Motion::Still }
+        let Some(stack) = &mut self.stack else { return Motion::Still };
+        context.has_changed = stack.update(context.scope, background, &NoDecks);
+        if stack.is_moving() { Motion::Moving } else { Motion::Still }
     }
 
     fn draw(&mut self, context: &mut DrawContext<'_>) {

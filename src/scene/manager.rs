@@ -256,10 +256,11 @@ impl SceneManager {
                 None if scene.is_loaded => {
                     let frames = frame.saturating_sub(scene.updated_in.replace(frame).unwrap_or(frame));
                     let step = self.timebase.rate.seconds(frames);
-                    let motion =
-                        scene.element.update(&mut UpdateContext { time, step, scope: &mut scene.scope });
-                    is_new[index] = scene.scope.take_any_change() || motion == Motion::Moving;
-                    motion == Motion::Moving
+                    let mut context =
+                        UpdateContext { time, step, scope: &mut scene.scope, has_changed: false };
+                    let is_moving = scene.element.update(&mut context) == Motion::Moving;
+                    is_new[index] = context.scope.take_any_change() || context.has_changed || is_moving;
+                    is_moving
                 }
                 None => false,
             };
