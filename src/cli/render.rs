@@ -102,7 +102,8 @@ fn render(
                 break;
             }
             Some(path) => {
-                if report.submission.is_some() {
+                // The first may be a still picture that was drawn on the way here.
+                if report.submission.is_some() || number == 0 {
                     picture = Arc::new(offscreen.read()?);
                 }
                 goes_on &= writer.write(path, picture.clone());

@@ -85,10 +85,9 @@ pub fn run(own: Show, Arguments { show, options }: Arguments) -> Result<(), Erro
         engine.journal = records.then(Vec::new);
         Ok(engine)
     });
-    let (job, mut log) =
-        (Job { load, started, seconds: options.seconds, output }, Log { take, failure: None });
-    let stats =
-        if options.headless { run_headless(job, &mut log) } else { run_in_window(job, window, &mut log) }?;
-    shared::write_stats(options.shared.stats.as_deref(), &stats)?;
+    let report = Box::new(move |stats: &_| shared::write_stats(options.shared.stats.as_deref(), stats));
+    let job = Job { load, report, started, seconds: options.seconds, output };
+    let mut log = Log { take, failure: None };
+    if options.headless { run_headless(job, &mut log) } else { run_in_window(job, window, &mut log) }?;
     Error::unless_empty(log.failure.into_iter().collect())
 }

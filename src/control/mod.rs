@@ -5,5 +5,5 @@ mod signals;
 mod take;
 
 pub(crate) use keys::{HELP, KeyAction, KeyMap, translate_key};
-pub(crate) use signals::{catch_signals, is_interrupted};
+pub(crate) use signals::{catch_signals, interrupt, is_interrupted};
 pub(crate) use take::{Replay, TakeWriter};

@@ -15,6 +15,11 @@ pub fn catch_signals() {
     .ok();
 }
 
+/// Ends the show as a signal would.
+pub fn interrupt() {
+    SIGNALS.fetch_max(1, Ordering::Relaxed);
+}
+
 pub fn is_interrupted() -> bool {
     SIGNALS.load(Ordering::Relaxed) > 0
 }

@@ -6,7 +6,6 @@ use std::time::Instant;
 use crossbeam_channel::Receiver;
 
 use super::player::{self, Job, Listener, Request, Sink};
-use crate::attribute::Literal;
 use crate::engine::{Engine, FrameReport, Stats};
 use crate::gpu::{Gpu, Texture};
 use crate::problem::Error;
@@ -59,7 +58,7 @@ impl Sink for Headless {
     }
 }
 
-pub fn run_headless(job: Job, listener: &mut dyn Listener) -> Result<Literal, Error> {
+pub fn run_headless(job: Job, listener: &mut dyn Listener) -> Result<(), Error> {
     let gpu = Gpu::open()?;
     gpu.check_size("the output", job.output)?;
     let target = gpu.attempt(|| Texture::target(&gpu, job.output))?;

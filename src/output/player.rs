@@ -1,5 +1,6 @@
 //! The frame thread: plays a show against the clock.
 
+use std::sync::{Condvar, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use crossbeam_channel::Receiver;
@@ -7,7 +8,7 @@ use glam::{DVec2, UVec2};
 
 use crate::attribute::Literal;
 use crate::clock::Pacer;
-use crate::control::is_interrupted;
+use crate::control::{interrupt, is_interrupted};
 use crate::engine::{Command, Engine, FrameReport, Stats};
 use crate::gpu::Gpu;
 use crate::problem::{Error, Problem};
@@ -15,12 +16,20 @@ use crate::scene::{MouseAction, MouseEvent};
 use crate::show::TakeLine;
 
 const STATUS_INTERVAL: Duration = Duration::from_secs(1);
+/// How long elements get to end when the program is on its way out without them.
+const ENDING_TIME: Duration = Duration::from_secs(30);
+
+static IS_PLAYING: Mutex<bool> = Mutex::new(false);
+static HAS_ENDED: Condvar = Condvar::new();
 
 type Loader = Box<dyn FnOnce(&Gpu) -> Result<Engine, Error> + Send>;
+type Reporter = Box<dyn FnOnce(&Literal) -> Result<(), Problem> + Send>;
 
 /// A show that is ready to load and play.
 pub struct Job {
     pub load: Loader,
+    /// Takes the statistics when the show is over.
+    pub report: Reporter,
     /// When the program started.
     pub started: Instant,
     pub seconds: Option<f64>,
@@ -94,8 +103,21 @@ struct Farewell<'a>(&'a dyn Fn(Notice));
 
 impl Drop for Farewell<'_> {
     fn drop(&mut self) {
+        set_playing(false);
         self.0(Notice::Finished);
     }
+}
+
+fn set_playing(is_playing: bool) {
+    *IS_PLAYING.lock().unwrap_or_else(PoisonError::into_inner) = is_playing;
+    HAS_ENDED.notify_all();
+}
+
+/// Stops any show that plays and waits for its elements to end, for a main thread that cannot go on.
+pub fn wind_up() {
+    interrupt();
+    let is_playing = IS_PLAYING.lock().unwrap_or_else(PoisonError::into_inner);
+    drop(HAS_ENDED.wait_timeout_while(is_playing, ENDING_TIME, |is_playing| *is_playing));
 }
 
 /// Sends a status when the scene changes, and once a second.
@@ -147,14 +169,15 @@ fn take_requests(requests: &Receiver<Request>, engine: &mut Engine, commands: &m
     !is_interrupted()
 }
 
-/// Loads and plays the show, and gives its statistics.
+/// Loads and plays the show.
 pub fn play(
     job: Job,
     gpu: &Gpu,
     sink: &mut dyn Sink,
     requests: &Receiver<Request>,
     notify: &dyn Fn(Notice),
-) -> Result<Literal, Error> {
+) -> Result<(), Error> {
+    set_playing(true);
     let _farewell = Farewell(notify);
     let mut engine = (job.load)(gpu)?;
     if !is_interrupted() {
@@ -188,7 +211,7 @@ pub fn play(
         status.next(&mut engine, &stats).into_iter().for_each(|status| notify(Notice::Status(status)));
     }
     sink.close(&mut stats);
-    Ok(stats.to_literal(&engine))
+    Ok((job.report)(&stats.to_literal(&engine))?)
 }
 
 pub fn sleep_until(deadline: Instant) {
@@ -196,7 +219,7 @@ pub fn sleep_until(deadline: Instant) {
 }
 
 /// Runs `work` on the frame thread.
-pub fn spawn(work: impl FnOnce() -> Result<Literal, Error> + Send + 'static) -> Result<FrameThread, Problem> {
+pub fn spawn(work: impl FnOnce() -> Result<(), Error> + Send + 'static) -> Result<FrameThread, Problem> {
     std::thread::Builder::new()
         .name("frame".into())
         .stack_size(8 << 20)
@@ -205,10 +228,10 @@ pub fn spawn(work: impl FnOnce() -> Result<Literal, Error> + Send + 'static) -> 
         .map_err(Problem::new)
 }
 
-pub struct FrameThread(std::thread::JoinHandle<Result<Literal, Error>>);
+pub struct FrameThread(std::thread::JoinHandle<Result<(), Error>>);
 
 impl FrameThread {
-    pub fn join(self) -> Result<Literal, Error> {
+    pub fn join(self) -> Result<(), Error> {
         self.0.join().map_err(|_| Problem::new("the show stopped because of a panic"))?
     }
 }

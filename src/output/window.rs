@@ -1,5 +1,6 @@
 //! The output window, on the main thread: placing it, its keys and its title.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -17,7 +18,6 @@ use super::player::{self, FrameThread, Job, Listener, Notice, Request, Status};
 use super::surface::{SharedSize, WindowSink};
 use super::x11::X11;
 use super::{display, panel};
-use crate::attribute::Literal;
 use crate::control::{HELP, KeyAction, KeyMap, translate_key};
 use crate::engine::Command;
 use crate::gpu::Gpu;
@@ -260,18 +260,9 @@ impl ApplicationHandler<Notice> for App<'_> {
             _ => {}
         }
     }
-
-    fn exiting(&mut self, _: &ActiveEventLoop) {
-        // The loop also ends when the connection to the display does.
-        self.output.iter().for_each(|output| output.send(Request::Quit));
-    }
 }
 
-pub fn run_in_window(
-    job: Job,
-    options: WindowOptions,
-    listener: &mut dyn Listener,
-) -> Result<Literal, Error> {
+pub fn run_in_window(job: Job, options: WindowOptions, listener: &mut dyn Listener) -> Result<(), Error> {
     let event_loop = display::event_loop()?;
     let _awake = Awake::hold();
     let thread = Err(Problem::new("the window never opened"));
@@ -282,8 +273,9 @@ pub fn run_in_window(
         output: None,
         thread,
     };
-    let ended = event_loop.run_app(&mut app);
-    let stats = app.thread?.join()?;
-    ended.map_err(|error| Problem::new(format!("lost the display: {error}")))?;
-    Ok(stats)
+    // winit panics when some requests find the display gone.
+    let ended = catch_unwind(AssertUnwindSafe(|| event_loop.run_app(&mut app)));
+    player::wind_up();
+    app.thread?.join()?;
+    ended.ok().and_then(Result::ok).ok_or_else(|| Problem::new("lost the display").into())
 }
