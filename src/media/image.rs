@@ -8,6 +8,7 @@ use glam::UVec2;
 use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, RgbaImage};
 
 use super::MediaFile;
+use super::image_dialects::{GreyExr, is_premultiplied_tiff};
 use crate::problem::Problem;
 
 const MOST_FILE_MEGABYTES: u64 = 1024;
@@ -38,7 +39,18 @@ fn from_linear(image: DynamicImage) -> RgbaImage {
     })
 }
 
+fn check_size((width, height): (u32, u32), bytes_per_pixel: u8) -> Result<(), String> {
+    let pixels = u64::from(width) * u64::from(height);
+    let fits = (1..=MOST_PIXELS).contains(&pixels) && pixels * u64::from(bytes_per_pixel) <= MOST_PIXELS * 8;
+    fits.then_some(())
+        .ok_or_else(|| format!("{width}x{height} is outside the limit of 1 to {MOST_PIXELS} pixels and 2 GB"))
+}
+
 fn decode(bytes: Vec<u8>, named: Option<ImageFormat>) -> Result<RgbaImage, Box<dyn std::error::Error>> {
+    if let Some(grey) = GreyExr::detect(&bytes) {
+        check_size(grey.size(), image::ColorType::Rgba32F.bytes_per_pixel())?;
+        return Ok(from_linear(grey.decode(&bytes)?.into()));
+    }
     let mut reader = ImageReader::new(Cursor::new(bytes));
     named.into_iter().for_each(|format| reader.set_format(format));
     let mut reader = reader.with_guessed_format()?;
@@ -47,13 +59,7 @@ fn decode(bytes: Vec<u8>, named: Option<ImageFormat>) -> Result<RgbaImage, Box<d
     limits.max_alloc = Some(MOST_PIXELS * 8);
     reader.limits(limits);
     let mut decoder = reader.into_decoder()?;
-    let (width, height) = decoder.dimensions();
-    let pixels = u64::from(width) * u64::from(height);
-    if pixels == 0 || pixels > MOST_PIXELS || decoder.total_bytes() > MOST_PIXELS * 8 {
-        return Err(
-            format!("{width}x{height} is outside the limit of 1 to {MOST_PIXELS} pixels and 2 GB").into()
-        );
-    }
+    check_size(decoder.dimensions(), decoder.color_type().bytes_per_pixel())?;
     let orientation = decoder.orientation()?;
     let mut image = DynamicImage::from_decoder(decoder)?;
     image.apply_orientation(orientation);
@@ -63,17 +69,27 @@ fn decode(bytes: Vec<u8>, named: Option<ImageFormat>) -> Result<RgbaImage, Box<d
 impl Image {
     pub fn load(file: &MediaFile) -> Result<Self, Problem> {
         let bytes = file.read(MOST_FILE_MEGABYTES)?;
-        let straight = decode(bytes, ImageFormat::from_path(file.path()).ok())
+        let is_premultiplied = is_premultiplied_tiff(&bytes);
+        let decoded = decode(bytes, ImageFormat::from_path(file.path()).ok())
             .map_err(|error| file.place().problem(format!("cannot read this image: {error}")))?;
-        Ok(Self::from_straight(straight.dimensions().into(), straight.into_raw()))
+        let (size, pixels) = (decoded.dimensions().into(), decoded.into_raw());
+        Ok(if is_premultiplied {
+            Self::new(size, pixels, u8::min)
+        } else {
+            Self::from_straight(size, pixels)
+        })
     }
 
-    pub fn from_straight(size: UVec2, mut pixels: Vec<u8>) -> Self {
+    pub fn from_straight(size: UVec2, pixels: Vec<u8>) -> Self {
+        Self::new(size, pixels, |value, alpha| ((u16::from(value) * u16::from(alpha) + 127) / 255) as u8)
+    }
+
+    fn new(size: UVec2, mut pixels: Vec<u8>, with_alpha: impl Fn(u8, u8) -> u8) -> Self {
         let texels = pixels.as_chunks_mut::<4>().0;
         let is_opaque = texels.iter().fold(u8::MAX, |least, texel| least & texel[3]) == u8::MAX;
         if !is_opaque {
             for [color @ .., alpha] in texels {
-                *color = color.map(|value| ((u16::from(value) * u16::from(*alpha) + 127) / 255) as u8);
+                *color = color.map(|value| with_alpha(value, *alpha));
             }
         }
         Self { size, pixels, is_opaque }

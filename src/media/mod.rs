@@ -2,9 +2,11 @@
 
 mod file;
 mod image;
+mod image_dialects;
 mod mesh;
 mod obj;
 mod wgsl;
+mod wgsl_limits;
 mod wgsl_params;
 
 pub(crate) use self::image::Image;

@@ -2,6 +2,7 @@
 
 use naga::{AddressSpace, Expression, Module, Statement};
 
+use super::wgsl_limits::{self, Nesting};
 use super::{MediaFile, Text, wgsl_params};
 use crate::attribute::Schema;
 use crate::problem::Problem;
@@ -75,14 +76,20 @@ fn check_contract(module: &Module, text: &Text) -> Result<naga::Handle<naga::Fun
     }
 }
 
-fn any_statement(block: &naga::Block, test: &impl Fn(&Statement) -> bool) -> bool {
-    block.iter().any(|statement| match statement {
-        Statement::Block(inner) => any_statement(inner, test),
-        Statement::If { accept: a, reject: b, .. } | Statement::Loop { body: a, continuing: b, .. } => {
-            any_statement(a, test) || any_statement(b, test)
+/// Every statement in `block`, however deep, in no particular order.
+pub(super) fn statements(block: &naga::Block) -> impl Iterator<Item = &Statement> {
+    let mut waiting: Vec<&Statement> = block.iter().collect();
+    std::iter::from_fn(move || {
+        let statement = waiting.pop()?;
+        match statement {
+            Statement::Block(inner) => waiting.extend(inner),
+            Statement::If { accept: a, reject: b, .. } | Statement::Loop { body: a, continuing: b, .. } => {
+                waiting.extend(a.iter().chain(b));
+            }
+            Statement::Switch { cases, .. } => waiting.extend(cases.iter().flat_map(|case| &case.body)),
+            _ => {}
         }
-        Statement::Switch { cases, .. } => cases.iter().any(|case| any_statement(&case.body, test)),
-        other => test(other),
+        Some(statement)
     })
 }
 
@@ -93,9 +100,8 @@ fn is_opaque(shade: &naga::Function) -> bool {
         }),
         _ => false,
     };
-    !any_statement(
-        &shade.body,
-        &|statement| matches!(statement, Statement::Return { value: Some(color) } if !ends_in_one(*color)),
+    !statements(&shade.body).any(
+        |statement| matches!(statement, Statement::Return { value: Some(color) } if !ends_in_one(*color)),
     )
 }
 
@@ -126,17 +132,21 @@ impl Shader {
     }
 
     pub fn compile(text: &Text) -> Result<Self, Problem> {
+        let nesting = Nesting::of(&text.content);
+        nesting.check(text)?;
         // Alone first, so that a missing brace is not blamed on what is appended.
-        if let Err(error) = naga::front::wgsl::parse_str(&text.content)
-            && error.message().starts_with("expected")
-        {
-            parse(text, &text.content)?;
+        match naga::front::wgsl::parse_str(&text.content) {
+            Err(error) if error.message().starts_with("expected") => _ = parse(text, &text.content)?,
+            // This is how naga reports its limit on brackets.
+            Err(error) if error.message().starts_with("internal") => return Err(nesting.problem(text)),
+            _ => {}
         }
         let source = text.content.clone() + PROVIDED;
         let (module, info) = parse(text, &source)?;
+        wgsl_limits::check_size(&module, text)?;
         let shade = check_contract(&module, text)?;
         let discards =
-            |function: &naga::Function| any_statement(&function.body, &|s| matches!(s, Statement::Kill));
+            |function: &naga::Function| statements(&function.body).any(|s| matches!(s, Statement::Kill));
         if let Some((handle, _)) = module.functions.iter().find(|(_, function)| discards(function)) {
             let start = module.functions.get_span(handle).to_range().unwrap_or_default().start;
             let at = start + source[start..].find("discard").unwrap_or_default();
@@ -166,6 +176,8 @@ impl Shader {
         let code =
             naga::back::wgsl::write_string(&whole, &whole_info, naga::back::wgsl::WriterFlags::empty())
                 .map_err(|error| text.place.problem(error))?;
+        // The rewritten code has brackets around every operation and every `else`.
+        naga::front::wgsl::parse_str(&code).map_err(|_| nesting.problem(text))?;
         let params = params.into_iter().map(|param| param.spec).collect();
         Ok(Self { code, params, uses_time, is_opaque: is_opaque(&module.functions[shade]) })
     }

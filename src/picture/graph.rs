@@ -210,3 +210,33 @@ impl Graph {
         )
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::media::Text;
+    use crate::problem::Place;
+
+    /// A machine runs only one of the spellings, so the others are checked here.
+    #[test]
+    fn every_kernel_is_valid_in_every_tuning() {
+        let code = include_str!("../../config/starter/ripples.wgsl");
+        let shader = Shader::compile(&Text::new(Place::file("ripples.wgsl"), code.into())).unwrap();
+        let sources =
+            [Kernel::Solid, Kernel::Gradient, Kernel::Image, Kernel::User(UserKernel(shader.into()))];
+        let blends = Blend::ALL.iter().copied().map(Kernel::Blend).chain([Kernel::AnyBlend]);
+        let mut graph = Graph::default();
+        let mut below = graph.add(Kernel::Constant, &[]);
+        for (source, blend) in sources.into_iter().cycle().zip(blends) {
+            let located = graph.add(Kernel::Locate, &[Graph::CANVAS]);
+            let spot = graph.add(Kernel::Bound, &[located]);
+            let color = graph.add(source, &[spot]);
+            below = graph.add(blend, &[below, color]);
+        }
+        for (varyings, reads_mipmaps) in [(0, true), (14, true), (200, false)] {
+            let module =
+                naga::front::wgsl::parse_str(&graph.to_wgsl(Tuning { varyings, reads_mipmaps })).unwrap();
+            naga::valid::Validator::new(Default::default(), Default::default()).validate(&module).unwrap();
+        }
+    }
+}

@@ -118,3 +118,31 @@ fn a_folder_of_photos_plays_in_natural_order() {
     assert_eq!(outcome.watched("/current"), serde_json::json!(["shot_1", "Shot_2", "shot_10", "shot_1"]));
     assert_eq!(["0.png", "1.png", "2.png"].map(|name| centre(&folder.picture(name))), [RED, GREEN, BLUE]);
 }
+
+#[test]
+fn an_exr_of_luminance_alone_is_grey_within_its_display_window() {
+    use exr::prelude::*;
+    let folder = Folder::new();
+    let channels =
+        SpecificChannels::build().with_channel("Y").with_pixel_fn(|at| ([0.216_f32, 1.0][at.x() % 2],));
+    let mut image = Image::from_channels((4, 2), channels);
+    image.attributes.display_window = IntegerBounds::new((-1, 1), (4, 1));
+    image.write().to_file(folder.path("grey.exr")).unwrap();
+    assert_pixels("grey", &shown(&folder, "grey.exr", [4, 1]), 0, |x, _| {
+        Some([[0, 128, 255, 128][x as usize]; 3])
+    });
+}
+
+#[test]
+fn a_tiffs_alpha_is_applied_once_whether_it_is_premultiplied_or_not() {
+    use tiff::tags::ExtraSamples::{AssociatedAlpha, UnassociatedAlpha};
+    let folder = Folder::new();
+    for (alpha, stored) in [(AssociatedAlpha, [51, 20, 0, 51]), (UnassociatedAlpha, [255, 100, 0, 51])] {
+        let mut file =
+            tiff::encoder::TiffEncoder::new(std::fs::File::create(folder.path("a.tif")).unwrap()).unwrap();
+        let mut image = file.new_image::<tiff::encoder::colortype::RGB8>(1, 1).unwrap();
+        image.extra_samples(&[alpha]).unwrap();
+        image.write_data(&stored).unwrap();
+        assert_eq!(centre(&shown(&folder, "a.tif", [1, 1])), [51, 20, 0], "{alpha:?}");
+    }
+}

@@ -95,3 +95,52 @@ fn a_faulty_shader_is_named_with_its_line() {
         .run("render . -o out.png")
         .ends(1, &["show.toml:5", "did you mean `level`?"]);
 }
+
+fn returning(before: &str, level: &str) -> String {
+    format!("fn shade(uv: vec2f) -> vec4f {{\n{before} return vec4f(vec3f({level}), 1.0);\n}}")
+}
+
+#[test]
+fn code_that_nests_without_end_is_refused_with_its_line() {
+    for count in [300, 50_000] {
+        for code in [
+            returning("", &("uv.x + ".repeat(count) + "1")),
+            returning("", &("- ".repeat(count) + "uv.x")),
+            returning("", &format!("{}uv.x{}", "sin(".repeat(count), ")".repeat(count))),
+            returning("", &format!("uv{}.x", ".yx".repeat(count * 4))),
+            returning(&("if uv.x > 1 {} else ".repeat(count) + "{}"), "1"),
+        ] {
+            with_shader(&code, "").run("inspect own.wgsl").ends(1, &["own.wgsl:2", "too deeply"]);
+        }
+    }
+}
+
+#[test]
+fn code_that_a_driver_would_never_finish_is_refused() {
+    let doubling =
+        (0..40).map(|n| format!("fn step{n}(x: f32) -> f32 {{ return step{0}(step{0}(x)); }}", n + 1));
+    let doubling = String::from_iter(doubling) + "fn step40(x: f32) -> f32 { return sin(x); }";
+    let wrapping = String::from_iter((0..99).map(|n| format!("struct S{n} {{ inner: S{} }}", n + 1)));
+    for code in [
+        returning("", "step0(uv.x)") + &doubling,
+        returning("var table: array<f32, 2000000>;", "table[u32(uv.x)]"),
+        returning("var nest: S0;", "1") + &wrapping + "struct S99 { level: f32 }",
+    ] {
+        with_shader(&code, "").run("inspect own.wgsl").ends(1, &["own.wgsl", "past the limit"]);
+    }
+}
+
+#[test]
+fn long_code_that_does_not_nest_is_accepted() {
+    let rule = format!("// {0}\n/* {0} /* ( */ ( */", "-".repeat(2000));
+    let statements = "if uv.x > -1.0 { level += 0.0005; }".repeat(400);
+    let table = format!("const TABLE = array({});", "-0.5, ".repeat(1500));
+    let code = returning(
+        &format!("{rule} var level = 0.0; {statements}"),
+        &("0.01 * uv.x / uv.x + ".repeat(60) + "level"),
+    );
+    assert_eq!(
+        centre(&Rig::open(&with_shader(&(code + &table), "{ source = 'own.wgsl' }")).picture(&[])),
+        [204; 3]
+    );
+}
