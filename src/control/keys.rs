@@ -34,13 +34,26 @@ pub enum KeyAction {
     Quit,
 }
 
-pub fn translate_key(logical: &Logical, physical: PhysicalKey) -> Option<Key> {
+/// The digit or Latin letter that a key stands for where the layout has something else on it.
+fn by_position(typed: Option<char>, physical: PhysicalKey) -> Option<char> {
     use KeyCode::*;
-    // By position, as some layouts need Shift for their digits.
     let digits = [Digit0, Digit1, Digit2, Digit3, Digit4, Digit5, Digit6, Digit7, Digit8, Digit9];
-    let digit = digits.iter().zip('0'..).find(|(code, _)| physical == **code).map(|(_, digit)| digit);
+    let letters = [
+        KeyA, KeyB, KeyC, KeyD, KeyE, KeyF, KeyG, KeyH, KeyI, KeyJ, KeyK, KeyL, KeyM, KeyN, KeyO, KeyP, KeyQ,
+        KeyR, KeyS, KeyT, KeyU, KeyV, KeyW, KeyX, KeyY, KeyZ,
+    ];
+    // Greek has its semicolon where Q is.
+    let is_latin = typed.is_some_and(|typed| typed < '\u{370}' && (typed != ';' || physical != KeyQ));
+    let letters = letters.into_iter().zip('a'..).filter(|_| !is_latin);
+    digits.into_iter().zip('0'..).chain(letters).find(|(code, _)| physical == *code).map(|(_, name)| name)
+}
+
+pub fn translate_key(logical: &Logical, physical: PhysicalKey) -> Option<Key> {
     Some(match logical {
-        Logical::Character(text) => Key::Character(digit.or_else(|| text.to_lowercase().chars().next())?),
+        Logical::Character(text) => {
+            let typed = text.to_lowercase().chars().next();
+            Key::Character(by_position(typed, physical).or(typed)?)
+        }
         Logical::Named(NamedKey::Space) => Key::Space,
         Logical::Named(NamedKey::Enter) => Key::Return,
         Logical::Named(NamedKey::Tab) => Key::Tab,
@@ -123,6 +136,20 @@ mod tests {
         assert!(press(Key::Left, 310));
         for key in [Key::Return, Key::Escape, Key::Tab, Key::Character('b'), Key::Character('1')] {
             assert!(!press(key, 2000));
+        }
+    }
+
+    #[test]
+    fn letters_and_digits_work_on_any_layout() {
+        for (layout, typed, code, meant) in [
+            ("French", "Q", KeyCode::KeyA, 'q'),
+            ("French", "é", KeyCode::Digit2, '2'),
+            ("German", "ö", KeyCode::Semicolon, 'ö'),
+            ("Russian", "и", KeyCode::KeyB, 'b'),
+            ("Greek", ";", KeyCode::KeyQ, 'q'),
+        ] {
+            let key = translate_key(&Logical::Character(typed.into()), code.into());
+            assert_eq!(key, Some(Key::Character(meant)), "{layout}");
         }
     }
 

@@ -132,7 +132,8 @@ impl StatusKeeper {
         let (scene, shows_test_card) = (engine.scenes().playing(0), engine.controls().testcard);
         let elapsed = self.since.0.elapsed();
         if elapsed >= STATUS_INTERVAL {
-            self.status.frames_per_second = (stats.frames - self.since.1) as f64 / elapsed.as_secs_f64();
+            self.status.frames_per_second =
+                stats.frames.saturating_sub(self.since.1) as f64 / elapsed.as_secs_f64();
             self.since = (self.since.0 + elapsed, stats.frames);
         } else if scene == self.scene && shows_test_card == self.status.shows_test_card {
             return None;
@@ -189,7 +190,8 @@ pub fn play(
     let mut stats = Stats::new(job.started.elapsed());
     let (start, mut pacer, mut commands) = (Instant::now(), Pacer::new(rate), Vec::new());
     let status = Status { frames_per_second: rate.per_second(), ..Status::default() };
-    let mut status = StatusKeeper { status, scene: None, since: (start, 0) };
+    // The first frame opens the first interval, and so does not count within it.
+    let mut status = StatusKeeper { status, scene: None, since: (start, 1) };
     while !is_interrupted() {
         let target = sink.wait(start + pacer.next_deadline(), &mut engine, &mut stats);
         let tick = pacer.take(start.elapsed());

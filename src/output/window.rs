@@ -110,8 +110,8 @@ impl Output {
             }
             KeyAction::Escape => self.set_fullscreen(false),
             KeyAction::Fullscreen => {
-                if !self.is_fullscreen {
-                    // The window may have been dragged to another display.
+                // The window may have been dragged to another display, which takes a window manager.
+                if !self.is_fullscreen && (self.unmanaged().is_none() || self.monitor.is_none()) {
                     self.monitor = self.window.current_monitor().or(self.monitor.take());
                 }
                 self.set_fullscreen(!self.is_fullscreen);
@@ -194,9 +194,13 @@ impl App<'_> {
         let monitor = chosen
             .filter(|_| options.is_fullscreen || options.display.is_some())
             .map(|index| monitors[index].clone());
+        // Were it to reach over to another display on leaving fullscreen, F would bring it back there.
+        let room = chosen.filter(|_| options.is_fullscreen).map_or(job.output, |index| displays[index].size);
+        let shrink = (room.as_dvec2() / job.output.as_dvec2()).min_element().min(1.0);
+        let windowed_size = (job.output.as_dvec2() * shrink).round().as_uvec2().max(UVec2::ONE);
         // Hidden while the show loads, so that the progress bar can be seen.
         let mut attributes = Window::default_attributes().with_title("Throwlight").with_visible(false);
-        attributes = attributes.with_inner_size(PhysicalSize::new(job.output.x, job.output.y));
+        attributes = attributes.with_inner_size(PhysicalSize::new(windowed_size.x, windowed_size.y));
         attributes.position = monitor.as_ref().map(|monitor| monitor.position().into());
         let window = Arc::new(event_loop.create_window(attributes).map_err(Problem::new)?);
 
@@ -212,7 +216,7 @@ impl App<'_> {
             window,
             monitor,
             x11: X11::connect(event_loop),
-            windowed_size: job.output,
+            windowed_size,
             is_fullscreen: options.is_fullscreen,
             size,
             requests: sender,

@@ -145,3 +145,12 @@ fn the_show_ends_in_good_order_when_the_display_dies() {
     assert!(folder.text("log").contains("lost the display"), "{}", folder.text("log"));
     assert!(folder.json("stats.json")["frames"].as_u64() > Some(0));
 }
+
+#[test]
+fn a_large_show_leaves_fullscreen_as_a_window_that_fits_the_display() {
+    let (desktop, folder) = (Desktop::bare(), four_scenes(""));
+    let _show = play(&desktop, &folder, "--size 720x720");
+    desktop.press("Escape");
+    eventually((360 * 360, 0), || (desktop.area_of(RED), desktop.area_of(BLACK)));
+    assert!(desktop.xdotool("getwindowfocus getwindowgeometry").contains("360x360"));
+}
