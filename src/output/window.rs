@@ -1,5 +1,6 @@
 //! The output window, on the main thread: placing it, its keys and its title.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -17,7 +18,6 @@ use super::player::{self, FrameThread, Job, Listener, Notice, Request, Status};
 use super::surface::{SharedSize, WindowSink};
 use super::x11::X11;
 use super::{display, panel};
-use crate::attribute::Literal;
 use crate::control::{HELP, KeyAction, KeyMap, translate_key};
 use crate::engine::Command;
 use crate::gpu::Gpu;
@@ -110,8 +110,8 @@ impl Output {
             }
             KeyAction::Escape => self.set_fullscreen(false),
             KeyAction::Fullscreen => {
-                if !self.is_fullscreen {
-                    // The window may have been dragged to another display.
+                // The window may have been dragged to another display, which takes a window manager.
+                if !self.is_fullscreen && (self.unmanaged().is_none() || self.monitor.is_none()) {
                     self.monitor = self.window.current_monitor().or(self.monitor.take());
                 }
                 self.set_fullscreen(!self.is_fullscreen);
@@ -194,9 +194,13 @@ impl App<'_> {
         let monitor = chosen
             .filter(|_| options.is_fullscreen || options.display.is_some())
             .map(|index| monitors[index].clone());
+        // Were it to reach over to another display on leaving fullscreen, F would bring it back there.
+        let room = chosen.filter(|_| options.is_fullscreen).map_or(job.output, |index| displays[index].size);
+        let shrink = (room.as_dvec2() / job.output.as_dvec2()).min_element().min(1.0);
+        let windowed_size = (job.output.as_dvec2() * shrink).round().as_uvec2().max(UVec2::ONE);
         // Hidden while the show loads, so that the progress bar can be seen.
         let mut attributes = Window::default_attributes().with_title("Throwlight").with_visible(false);
-        attributes = attributes.with_inner_size(PhysicalSize::new(job.output.x, job.output.y));
+        attributes = attributes.with_inner_size(PhysicalSize::new(windowed_size.x, windowed_size.y));
         attributes.position = monitor.as_ref().map(|monitor| monitor.position().into());
         let window = Arc::new(event_loop.create_window(attributes).map_err(Problem::new)?);
 
@@ -212,7 +216,7 @@ impl App<'_> {
             window,
             monitor,
             x11: X11::connect(event_loop),
-            windowed_size: job.output,
+            windowed_size,
             is_fullscreen: options.is_fullscreen,
             size,
             requests: sender,
@@ -260,18 +264,9 @@ impl ApplicationHandler<Notice> for App<'_> {
             _ => {}
         }
     }
-
-    fn exiting(&mut self, _: &ActiveEventLoop) {
-        // The loop also ends when the connection to the display does.
-        self.output.iter().for_each(|output| output.send(Request::Quit));
-    }
 }
 
-pub fn run_in_window(
-    job: Job,
-    options: WindowOptions,
-    listener: &mut dyn Listener,
-) -> Result<Literal, Error> {
+pub fn run_in_window(job: Job, options: WindowOptions, listener: &mut dyn Listener) -> Result<(), Error> {
     let event_loop = display::event_loop()?;
     let _awake = Awake::hold();
     let thread = Err(Problem::new("the window never opened"));
@@ -282,8 +277,9 @@ pub fn run_in_window(
         output: None,
         thread,
     };
-    let ended = event_loop.run_app(&mut app);
-    let stats = app.thread?.join()?;
-    ended.map_err(|error| Problem::new(format!("lost the display: {error}")))?;
-    Ok(stats)
+    // winit panics when some requests find the display gone.
+    let ended = catch_unwind(AssertUnwindSafe(|| event_loop.run_app(&mut app)));
+    player::wind_up();
+    app.thread?.join()?;
+    ended.ok().and_then(Result::ok).ok_or_else(|| Problem::new("lost the display").into())
 }
