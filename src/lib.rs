@@ -20,6 +20,7 @@ mod name;
 mod output;
 mod picture;
 mod problem;
+mod registry;
 mod scene;
 mod show;
 mod world;
@@ -29,7 +30,10 @@ pub use cli::play;
 pub use clock::{FrameRate, Time};
 pub use engine::{Command, DeckAction, Engine, FrameReport, Options, Show};
 pub use gpu::{Gpu, Offscreen, Resources, TARGET_FORMAT, Texture};
-pub use media::{Mesh, Vertex};
+pub use media::{
+    AlphaMode, Animation, Bones, Bounds, Channel, Fixture, Interpolation, Map, Material, MediaFile, Mesh,
+    Model, ModelNode, Part, Pixels, Property, Shading, Shift, Skin, Vertex, Wrap, register_loader,
+};
 pub use problem::{Error, Place, Problem};
 pub use scene::{
     Advance, DeckControl, DrawContext, InitContext, InitError, Key, KeyEvent, Motion, MouseAction,

@@ -1,6 +1,7 @@
 //! Attributes: declared once, then parsed, validated, addressed and documented from that declaration.
 
 mod declare;
+mod light;
 mod scope;
 mod spec;
 mod value;

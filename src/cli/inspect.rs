@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::terminal;
 use crate::attribute::{AttributeType, Kind, Literal};
-use crate::media::{Image, MediaFile, MediaKind, Model, Shader};
+use crate::media::{self, Bounds, Image, MediaFile, MediaKind, Model, Shader};
 use crate::problem::{Error, Problem};
 
 #[derive(clap::Args)]
@@ -21,14 +21,15 @@ pub struct Arguments {
 fn facts(file: &MediaFile) -> Result<Literal, Problem> {
     Ok(match MediaKind::of(file.path()).map_err(|message| file.place().problem(message))? {
         MediaKind::Image => {
-            let image = Image::load(file)?;
+            let image: Image = media::load(file)?;
             json!({ "type": "image", "size": image.size.to_array(), "alpha": !image.is_opaque })
         }
         MediaKind::Model => {
             let model = Model::load(file)?;
             model.warnings.iter().for_each(|warning| terminal::message("warning", warning));
-            let bounds = model.bounds().map(|corner| Kind::Vec3.write(&corner.into_value()));
-            json!({ "type": "model", "triangles": model.triangles(), "bounds": bounds, "materials": model.parts.len() })
+            let Bounds { min, max } = model.bounds();
+            let bounds = [min, max].map(|corner| Kind::Vec3.write(&glam::Vec3::from(corner).into_value()));
+            json!({ "type": "model", "triangles": model.triangles(), "bounds": bounds, "materials": model.materials.len() })
         }
         MediaKind::Shader => {
             let shader = Shader::load(file)?;

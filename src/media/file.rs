@@ -10,7 +10,7 @@ use crate::problem::{Place, Problem};
 /// Paths within the project, with their contents.
 type Bundle = &'static [(&'static str, &'static [u8])];
 
-/// A file that exists.
+/// A file that exists, on disk or built into the program. Loaders read through it.
 #[derive(Clone, Debug)]
 pub struct MediaFile {
     path: PathBuf,
@@ -77,11 +77,11 @@ impl MediaFile {
         Ok(Self { path: locate(Path::new(""), path).map_err(Problem::new)?, bundle: None })
     }
 
-    pub fn built_in(bundle: Bundle, path: &str) -> Self {
+    pub(crate) fn built_in(bundle: Bundle, path: &str) -> Self {
         Self { path: path.into(), bundle: Some(bundle) }
     }
 
-    /// The file that this one names as `written`.
+    /// The file that this one names as `written`, found despite backslashes and letter case.
     pub fn sibling(&self, written: &str) -> Result<Self, String> {
         let folder = self.path.parent().unwrap_or(Path::new(""));
         let written = PathBuf::from(written.replace('\\', "/"));
@@ -99,22 +99,25 @@ impl MediaFile {
         Ok(Self { path, bundle: self.bundle })
     }
 
+    /// Where it is.
     pub fn path(&self) -> &Path {
         &self.path
     }
 
+    /// How a [`Problem`] names it.
     pub fn place(&self) -> Place {
         Place::file(self)
     }
 
     /// Equal for every spelling of one file's path.
-    pub fn identity(&self) -> PathBuf {
+    pub(crate) fn identity(&self) -> PathBuf {
         match self.bundle {
             Some(_) => self.path.clone(),
             None => self.path.canonicalize().unwrap_or_else(|_| self.path.clone()),
         }
     }
 
+    /// The file's bytes, unless there are more than the limit.
     pub fn read(&self, most_megabytes: u64) -> Result<Vec<u8>, Problem> {
         let read = || -> std::io::Result<Vec<u8>> {
             if let Some(bundle) = self.bundle {
@@ -141,7 +144,7 @@ impl MediaFile {
         Ok(encoding_rs::UTF_8.decode(&self.read(most_megabytes)?).0.into_owned())
     }
 
-    pub fn read_text(&self, most_megabytes: u64) -> Result<Text, Problem> {
+    pub(crate) fn read_text(&self, most_megabytes: u64) -> Result<Text, Problem> {
         let bytes = self.read(most_megabytes)?;
         let (content, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
         let text = Text::new(self.place(), content.into_owned());

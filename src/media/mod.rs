@@ -1,39 +1,28 @@
 //! Files to plain data. Nothing here touches the GPU.
 
+mod animation;
+mod check;
 mod file;
 mod image;
+mod loader;
+mod material;
+mod measure;
 mod mesh;
+mod model;
 mod obj;
+mod sample;
+mod shapes;
 mod wgsl;
 mod wgsl_params;
 
 pub(crate) use self::image::Image;
-pub(crate) use file::{MediaFile, Text, same_name};
-pub use mesh::{Mesh, Vertex};
-pub(crate) use mesh::{Model, Part};
+pub use animation::{Animation, Channel, Interpolation, Property};
+pub use file::MediaFile;
+pub(crate) use file::{Text, same_name};
+pub use loader::register_loader;
+pub(crate) use loader::{MediaKind, load};
+pub use material::{AlphaMode, Map, Material, Pixels, Shading, Wrap};
+pub use mesh::{Bounds, Mesh, Vertex};
+pub use model::{Bones, Fixture, Model, ModelNode, Part, Shift, Skin};
+pub(crate) use shapes::SHAPES;
 pub(crate) use wgsl::Shader;
-
-use crate::name;
-
-/// What a file holds, going by its extension.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum MediaKind {
-    Image,
-    Model,
-    Shader,
-}
-
-impl MediaKind {
-    pub fn of(path: &std::path::Path) -> Result<Self, String> {
-        let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-        let images = ::image::ImageFormat::all().filter(|format| format.reading_enabled());
-        let known: Vec<(&str, Self)> = images
-            .flat_map(|format| format.extensions_str())
-            .chain(&["jfif", "apng", "dds"])
-            .map(|extension| (*extension, Self::Image))
-            .chain([("obj", Self::Model), ("wgsl", Self::Shader)])
-            .collect();
-        let kind = known.iter().find(|(known, _)| *known == extension).map(|(_, kind)| *kind);
-        kind.ok_or_else(|| name::unknown("file type", &extension, known.iter().map(|(known, _)| known)))
-    }
-}

@@ -6,7 +6,7 @@ use std::io::{BufReader, Read};
 
 use glam::{Vec2, Vec3};
 
-use super::{MediaFile, Mesh, Model, Part, Vertex};
+use super::{Material, MediaFile, Mesh, Model, Part, Pixels, Vertex};
 use crate::attribute::Color;
 use crate::problem::Problem;
 
@@ -157,54 +157,46 @@ fn append(whole: &mut Mesh, piece: tobj::Mesh) {
     }
 }
 
-impl Model {
-    pub fn load(file: &MediaFile) -> Result<Self, Problem> {
-        let text = file.read_lossy(MOST_MEGABYTES)?;
-        let warnings = RefCell::new(Vec::new());
-        let mut lines = BufReader::new(TidyLines::new(&text));
-        let options = tobj::LoadOptions { triangulate: false, ..tobj::GPU_LOAD_OPTIONS };
-        let loaded = tobj::load_obj_buf(&mut lines, &options, |names| {
-            load_materials(file, &names.to_string_lossy(), &mut warnings.borrow_mut())
-        });
-        let (pieces, materials) = loaded.map_err(|error| {
-            use tobj::LoadError::*;
-            match error {
-                // These are found when a group ends, not on the line at fault.
-                FaceVertexOutOfBounds
-                | FaceTexCoordOutOfBounds
-                | FaceNormalOutOfBounds
-                | FaceColorOutOfBounds => file.place().problem(error),
-                _ => file.place().at_line(lines.get_ref().number).problem(error),
-            }
-        })?;
-        drop(lines);
-        drop(text);
+pub fn load(file: &MediaFile) -> Result<Model, Problem> {
+    let text = file.read_lossy(MOST_MEGABYTES)?;
+    let warnings = RefCell::new(Vec::new());
+    let mut lines = BufReader::new(TidyLines::new(&text));
+    let options = tobj::LoadOptions { triangulate: false, ..tobj::GPU_LOAD_OPTIONS };
+    let loaded = tobj::load_obj_buf(&mut lines, &options, |names| {
+        load_materials(file, &names.to_string_lossy(), &mut warnings.borrow_mut())
+    });
+    let (pieces, materials) = loaded.map_err(|error| {
+        use tobj::LoadError::*;
+        match error {
+            // These are found when a group ends, not on the line at fault.
+            FaceVertexOutOfBounds
+            | FaceTexCoordOutOfBounds
+            | FaceNormalOutOfBounds
+            | FaceColorOutOfBounds => file.place().problem(error),
+            _ => file.place().at_line(lines.get_ref().number).problem(error),
+        }
+    })?;
+    drop(lines);
+    drop(text);
 
-        let mut by_material = BTreeMap::<Option<usize>, Mesh>::new();
-        for piece in pieces {
-            append(by_material.entry(piece.mesh.material_id).or_default(), piece.mesh);
-        }
-        let (materials, mut warnings) = (materials.unwrap_or_default(), warnings.into_inner());
-        let part = |(material, mesh): (Option<usize>, Mesh)| {
-            let material = material.and_then(|index| materials.get(index));
-            let texture =
-                material.and_then(|material| material.diffuse_texture.as_deref()).and_then(|statement| {
-                    let found = file.sibling(texture_name(statement));
-                    found.map_err(|missing| warnings.push(file.place().problem(missing))).ok()
-                });
-            let [red, green, blue] = material.and_then(|material| material.diffuse).unwrap_or([1.0; 3]);
-            Part { mesh, color: Color::rgb(red, green, blue), texture }
-        };
-        let parts = by_material.into_iter().filter(|(_, mesh)| !mesh.indices.is_empty()).map(part).collect();
-        let model = Self { parts, warnings };
-        if model.triangles() == 0 {
-            return Err(file.place().problem("this model has no faces"));
-        }
-        if !model.positions().all(Vec3::is_finite) {
-            return Err(file.place().problem("a vertex of this model is not a finite number"));
-        }
-        Ok(model)
+    let mut by_material = BTreeMap::<Option<usize>, Mesh>::new();
+    for piece in pieces {
+        append(by_material.entry(piece.mesh.material_id).or_default(), piece.mesh);
     }
+    let (materials, mut warnings) = (materials.unwrap_or_default(), warnings.into_inner());
+    let material = |read: &tobj::Material| {
+        let texture = read.diffuse_texture.as_deref().and_then(|statement| {
+            let found = file.sibling(texture_name(statement));
+            found.map_err(|missing| warnings.push(file.place().problem(missing))).ok()
+        });
+        let [red, green, blue] = read.diffuse.unwrap_or([1.0; 3]);
+        let color_map = texture.map(|file| Pixels::File(file).into());
+        Material { color: Color::rgb(red, green, blue), color_map, ..Material::default() }
+    };
+    let materials = materials.iter().map(material).collect();
+    let part = |(material, mesh)| Part { mesh, material, ..Part::default() };
+    let parts = by_material.into_iter().filter(|(_, mesh)| !mesh.indices.is_empty()).map(part).collect();
+    Ok(Model { meshes: vec![parts], materials, warnings, ..Mesh::default().into() })
 }
 
 #[cfg(test)]

@@ -7,7 +7,7 @@ use glam::{EulerRot, Mat4, Quat, UVec2, Vec3, Vec4};
 use crate::attribute::{Color, Declared};
 use crate::clock::Time;
 use crate::gpu::{Recorder, Resources, TARGET_FORMAT, Texture};
-use crate::media::{Image, MediaFile, Model, Vertex};
+use crate::media::{Image, MediaFile, Model, Pixels, Vertex};
 use crate::problem::Problem;
 use crate::show::ModelView;
 
@@ -52,7 +52,7 @@ impl Rig {
                 buffers: &[Some(wgpu::VertexBufferLayout {
                     array_stride: size_of::<Vertex>() as u64,
                     step_mode: wgpu::VertexStepMode::Vertex,
-                    attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Float32x2, 3 => Unorm8x4],
+                    attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Float32x2, 4 => Float32x2, 3 => Unorm8x4],
                 })],
             },
             fragment: Some(wgpu::FragmentState {
@@ -87,9 +87,8 @@ impl Rig {
 impl GpuModel {
     fn upload(model: Model, resources: &Resources) -> Result<Self, Problem> {
         let gpu = resources.gpu();
-        let [min, max] = model.bounds();
-        let centre = min.midpoint(max);
-        let radius = model.positions().map(|at| at.distance(centre)).fold(f32::MIN_POSITIVE, f32::max);
+        let centre = Vec3::from(model.bounds().centre());
+        let radius = (model.bounds().size().length() / 2.0).max(f32::MIN_POSITIVE);
         model.warnings.into_iter().for_each(|warning| resources.warn(warning));
         let white = Arc::new(Texture::upload(gpu, Image::from_straight(UVec2::ONE, vec![255; 4]))?);
         let sampler = gpu.device.create_sampler(&wgpu::SamplerDescriptor {
@@ -101,14 +100,18 @@ impl GpuModel {
             ..Default::default()
         });
         let mut parts = Vec::new();
-        for part in model.parts {
-            let texture = part
-                .texture
-                .and_then(|file| resources.image_from(&file).map_err(|problem| resources.warn(problem)).ok());
+        for part in model.meshes.into_iter().flatten() {
+            let material = part.material.map(|index| model.materials[index].clone()).unwrap_or_default();
+            let texture = material.color_map.and_then(|map| match map.pixels {
+                Pixels::File(file) => {
+                    resources.image_from(&file).map_err(|problem| resources.warn(problem)).ok()
+                }
+                Pixels::Embedded(_) => None,
+            });
             parts.push(gpu.attempt(|| GpuPart {
                 vertices: gpu.create_buffer_with(wgpu::BufferUsages::VERTEX, &part.mesh.vertices),
                 indices: gpu.create_buffer_with(wgpu::BufferUsages::INDEX, &part.mesh.indices),
-                color: part.color,
+                color: material.color,
                 paint: gpu.bind_textures(
                     &gpu.texture_layout(1),
                     [(&texture.as_ref().unwrap_or(&white).view, &sampler)],
