@@ -2,12 +2,13 @@
 
 use std::path::PathBuf;
 
+use glam::Vec3;
 use serde_json::json;
 
 use super::terminal;
 use crate::attribute::{AttributeType, Kind, Literal};
-use crate::media::{self, Bounds, Image, MediaFile, MediaKind, Model, Shader};
-use crate::problem::{Error, Problem};
+use crate::media::{self, Animation, Bounds, Fixture, Image, MediaFile, MediaKind, Model, Shader};
+use crate::problem::{Error, Printable, Problem};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -16,6 +17,32 @@ pub struct Arguments {
     /// Print JSON
     #[arg(long)]
     json: bool,
+}
+
+fn model_facts(model: &Model) -> Literal {
+    let Bounds { min, max } = model.bounds();
+    // Adding zero turns -0 into 0.
+    let bounds = [min, max].map(|corner| Kind::Vec3.write(&Vec3::from(corner + 0.0).into_value()));
+    let (mut cameras, mut lights) = (Vec::new(), Vec::new());
+    for node in &model.nodes {
+        match node.fixture {
+            Some(Fixture::Perspective { .. } | Fixture::Orthographic { .. }) => cameras.push(&node.name),
+            Some(_) => lights.push(&node.name),
+            None => {}
+        }
+    }
+    let clip = |clip: &Animation| json!({ "name": clip.name, "seconds": Kind::Float.write(&clip.seconds().into_value()) });
+    json!({
+        "type": "model",
+        "triangles": model.triangles(),
+        "bounds": bounds,
+        "nodes": model.nodes.iter().map(|node| &node.name).collect::<Vec<_>>(),
+        "materials": model.materials.len(),
+        "animations": model.animations.iter().map(clip).collect::<Vec<_>>(),
+        "cameras": cameras,
+        "lights": lights,
+        "skins": model.skins.len(),
+    })
 }
 
 fn facts(file: &MediaFile) -> Result<Literal, Problem> {
@@ -27,9 +54,7 @@ fn facts(file: &MediaFile) -> Result<Literal, Problem> {
         MediaKind::Model => {
             let model = Model::load(file)?;
             model.warnings.iter().for_each(|warning| terminal::message("warning", warning));
-            let Bounds { min, max } = model.bounds();
-            let bounds = [min, max].map(|corner| Kind::Vec3.write(&glam::Vec3::from(corner).into_value()));
-            json!({ "type": "model", "triangles": model.triangles(), "bounds": bounds, "materials": model.materials.len() })
+            model_facts(&model)
         }
         MediaKind::Shader => {
             let shader = Shader::load(file)?;
@@ -41,7 +66,7 @@ fn facts(file: &MediaFile) -> Result<Literal, Problem> {
 
 fn plain(value: &Literal) -> String {
     match value {
-        Literal::String(text) => text.escape_debug().to_string(),
+        Literal::String(text) => Printable(&text.replace('\n', "\\n")).to_string(),
         Literal::Array(items) if items.iter().any(Literal::is_object) => {
             items.iter().map(|item| format!("\n  {}", plain(item))).collect()
         }

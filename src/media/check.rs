@@ -3,7 +3,7 @@
 use super::{Bounds, Channel, Fixture, Material, Mesh, Model, ModelNode, Part, Property, Skin};
 
 const MOST_TRIANGLES: usize = 200_000_000;
-pub(super) const MOST_NODES: usize = 1_000_000;
+const MOST_NODES: usize = 1_000_000;
 /// How far from 1 a length or a sum of weights may be.
 const SLACK: f32 = 0.01;
 
@@ -22,11 +22,11 @@ fn within(what: &str, index: Option<usize>, count: usize) -> Result<(), String> 
     }
 }
 
-/// Checks every item, and says which one is at fault.
-fn each<T, R>(
+/// Checks or converts every item, and says which one is at fault.
+pub(super) fn each<T, R>(
     what: &str,
     items: &[T],
-    check: impl Fn(usize, &T) -> Result<R, String>,
+    mut check: impl FnMut(usize, &T) -> Result<R, String>,
 ) -> Result<Vec<R>, String> {
     let named = |(index, item)| check(index, item).map_err(|fault| format!("{what} {index}: {fault}"));
     items.iter().enumerate().map(named).collect()

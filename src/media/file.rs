@@ -42,7 +42,7 @@ pub fn same_name(folder: &Path, wanted: &str) -> Vec<PathBuf> {
     entries(folder).filter(|entry| name::fold(entry) == wanted).map(|entry| folder.join(entry)).collect()
 }
 
-fn entries(folder: &Path) -> impl Iterator<Item = String> + use<> {
+pub(super) fn entries(folder: &Path) -> impl Iterator<Item = String> + use<> {
     let listing = std::fs::read_dir(Path::new(".").join(folder)).into_iter().flatten().flatten();
     listing.map(|entry| entry.file_name().to_string_lossy().into_owned())
 }

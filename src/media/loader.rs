@@ -4,7 +4,7 @@ use std::any::{Any, TypeId};
 use std::path::Path;
 use std::sync::Once;
 
-use super::{Image, MediaFile, Model, obj};
+use super::{Image, MediaFile, Model, gltf, obj, studio};
 use crate::name;
 use crate::problem::Problem;
 use crate::registry::{self, Shelf};
@@ -46,6 +46,9 @@ fn register_built_in() {
             offer(extension, Image::load);
         }
         offer("obj", obj::load);
+        offer("3ds", studio::load);
+        offer("gltf", gltf::load);
+        offer("glb", gltf::load);
     });
 }
 

@@ -1,9 +1,14 @@
 //! Files to plain data. Nothing here touches the GPU.
 
 mod animation;
+mod budget;
 mod check;
+mod faces;
 mod file;
+mod gltf;
+mod hierarchy;
 mod image;
+mod links;
 mod loader;
 mod material;
 mod measure;
@@ -12,6 +17,7 @@ mod model;
 mod obj;
 mod sample;
 mod shapes;
+mod studio;
 mod wgsl;
 mod wgsl_params;
 
