@@ -2,6 +2,7 @@
 
 mod branch;
 mod declare;
+mod light;
 mod scope;
 mod spec;
 mod value;
