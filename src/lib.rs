@@ -29,15 +29,16 @@ pub use attribute::{Attribute, AttributeType, Color, Kind, Literal, Value};
 pub use cli::play;
 pub use clock::{FrameRate, Time};
 pub use engine::{Command, DeckAction, Engine, FrameReport, Options, Show};
-pub use gpu::{Gpu, Offscreen, Resources, TARGET_FORMAT, Texture};
+pub use gpu::{Gpu, Offscreen, Resource, Resources, TARGET_FORMAT, Texture};
 pub use media::{
-    AlphaMode, Animation, Bones, Bounds, Channel, Fixture, Interpolation, Map, Material, MediaFile, Mesh,
-    Model, ModelNode, Part, Pixels, Property, Shading, Shift, Skin, Vertex, Wrap, register_loader,
+    AlphaMode, Animation, Bones, Bounds, Channel, Fixture, Image, Interpolation, Map, Material, MediaFile,
+    Mesh, Model, ModelNode, Part, Pixels, Property, Shading, Shift, Skin, Vertex, Wrap, register_loader,
 };
 pub use problem::{Error, Place, Problem};
 pub use scene::{
     Advance, DeckControl, DrawContext, InitContext, InitError, Key, KeyEvent, Motion, MouseAction,
-    MouseButton, MouseEvent, Progress, SceneElement, SceneManager, UpdateContext,
+    MouseButton, MouseEvent, Progress, SceneElement, SceneManager, UpdateContext, WorldHandle,
 };
-pub use show::{End, Entry, Keys, Setlist, Settings, Venue};
+pub use show::{End, Entry, Keys, Projection, Setlist, Settings, Venue, WorldView};
+pub use world::{GpuModel, ObjectId, Pose, World, register_object_type};
 pub use {glam, wgpu};

@@ -39,6 +39,19 @@ impl Spec {
         }
     }
 
+    /// An attribute of whichever type `default` is written in. A number is never taken as whole.
+    pub(crate) fn like(name: &str, default: &Literal) -> Result<Self, String> {
+        let kinds = match default {
+            Literal::Bool(_) => &[Kind::Bool][..],
+            Literal::String(text) if text.starts_with('#') => &[Kind::Color, Kind::Text],
+            _ => &[Kind::Float, Kind::Vec2, Kind::Vec3, Kind::Vec4, Kind::Text],
+        };
+        let typed = kinds.iter().find_map(|kind| Some((*kind, kind.parse(default).ok()?)));
+        let (kind, default) =
+            typed.ok_or("expected a switch, a number, two to four numbers, a colour or text")?;
+        Ok(Self { name: name.into(), kind, default, range: None, help: String::new() })
+    }
+
     pub(crate) fn within(self, range: RangeInclusive<f32>) -> Self {
         Self { range: Some(range), ..self }
     }

@@ -23,7 +23,8 @@ pub struct Options<'a> {
     pub first_scene: Option<&'a str>,
     /// Where the canvas lands on the target. By default it is fitted.
     pub venue: Venue,
-    /// Draws once with every pipeline before the show. Only an offline render can do without.
+    /// Draws once with every pipeline before the show. Only an offline render can do without;
+    /// it then also waits for whatever a command makes it load.
     pub rehearses: bool,
     /// Hears of each scene as it loads.
     pub progress: &'a dyn Progress,
@@ -77,7 +78,7 @@ pub struct Engine {
 impl Engine {
     /// Preloads every scene and starts the first. Media that fails to load is listed by `left_out`.
     pub fn new(gpu: &Gpu, show: Show, options: Options<'_>) -> Result<Self, Error> {
-        let Show { settings, mut scenes, top, mut left_out, .. } = show;
+        let Show { settings, mut scenes, mut top, mut left_out, .. } = show;
         if !(settings.time_period > 0.0 && settings.time_period.is_finite()) {
             return Err(Problem::new("`time_period` must be above 0").into());
         }
@@ -89,7 +90,7 @@ impl Engine {
         let first_scene =
             scenes.arrange(settings.timebase(), options.seed, options.first_scene).map_err(Problem::new)?;
         let (stage, failed) =
-            Stage::load(gpu, settings.size, &mut scenes, &top, options.progress, options.rehearses)?;
+            Stage::load(gpu, settings.size, &mut scenes, &mut top, options.progress, options.rehearses)?;
         left_out.extend(failed);
         if !options.progress.is_cancelled() {
             scenes.start(first_scene);
@@ -113,7 +114,7 @@ impl Engine {
     /// Loads everything again on another device. Scenes, clocks and live values carry on.
     pub fn move_to(&mut self, gpu: &Gpu) -> Result<(), Error> {
         (self.stage, self.left_out) =
-            Stage::load(gpu, self.settings.size, &mut self.scenes, &self.top, &Silent, true)?;
+            Stage::load(gpu, self.settings.size, &mut self.scenes, &mut self.top, &Silent, true)?;
         (self.output, self.created_at_start) = (None, gpu.created());
         Ok(())
     }
@@ -140,7 +141,8 @@ impl Engine {
 
     /// Commands that were refused and errors of the GPU, since the last call.
     pub fn take_problems(&mut self) -> Vec<Problem> {
-        self.problems.extend(self.stage.resources.gpu().take_errors());
+        self.problems
+            .extend(self.stage.resources.gpu().take_errors().chain(self.stage.resources.take_failures()));
         std::mem::take(&mut self.problems)
     }
 
@@ -194,7 +196,7 @@ impl Engine {
             // At once, so that what stays is the picture on the wall, whatever commands follow.
             let shown = frame.saturating_sub(1);
             self.update(shown);
-            self.stage.draw_canvas(self.show_time(shown), &mut self.scenes.at(shown));
+            self.stage.draw_canvas(self.show_time(shown), &mut self.top.scope, &mut self.scenes.at(shown));
         }
     }
 
@@ -230,7 +232,8 @@ impl Engine {
         if self.output.replace(size) != Some(size) {
             self.stage.fit_output(&self.venue, size);
         }
-        let drew = self.stage.draw(view, self.show_time(frame), &mut self.scenes.at(frame));
+        let drew =
+            self.stage.draw(view, self.show_time(frame), &mut self.top.scope, &mut self.scenes.at(frame));
         drew.then(|| self.stage.painter.recorder.submit())
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{UVec2, Vec4};
 
-use crate::attribute::Color;
+use crate::attribute::{Color, Scope};
 use crate::clock::Time;
 use crate::gpu::{Gpu, Resources, Texture};
 use crate::mapping::{Pin, Warp};
@@ -52,7 +52,7 @@ impl Stage {
         gpu: &Gpu,
         size: UVec2,
         scenes: &mut SceneManager,
-        top: &StackDocument,
+        top: &mut StackDocument,
         progress: &dyn Progress,
         rehearses: bool,
     ) -> Result<(Self, Vec<Problem>), Problem> {
@@ -61,10 +61,12 @@ impl Stage {
         let preload = Preload { resources: &resources, progress, rehearses };
         let mut painter = Painter::new(&resources, size)?;
         let (mut left_out, scene_targets) = scenes.init(&preload, &painter);
-        let (top, missing) = Stack::load(&top.layers, BLACK, &top.scope, &resources, size)?;
+        let StackDocument { layers, scope, .. } = top;
+        let (top, missing) = Stack::load(layers, BLACK, scope, &resources, size)?;
         left_out.extend(missing);
-        let card = StackDocument::of_shader("test_card.wgsl", include_str!("../../shaders/test_card.wgsl"))?;
-        let (test_card, _) = Stack::load(&card.layers, BLACK, &card.scope, &resources, size)?;
+        let mut card =
+            StackDocument::of_shader("test_card.wgsl", include_str!("../../shaders/test_card.wgsl"))?;
+        let (test_card, _) = Stack::load(&card.layers, BLACK, &mut card.scope, &resources, size)?;
         let targets = 1 + Stack::SCRATCH_TARGETS + scene_targets + top.kept_targets();
         gpu.attempt(|| painter.pool.reserve(targets))?;
         let canvas = painter.pool.take();
@@ -78,10 +80,11 @@ impl Stage {
             painter.is_rehearsing = true;
             painter.rehearse(&stage);
             painter.overlay(&stage, &panel.texture);
-            [&top, &test_card].iter().for_each(|stack| stack.rehearse(&mut painter, &stage));
+            [&top, &test_card].iter().for_each(|stack| stack.rehearse(&mut painter, &stage, scope));
             scenes.rehearse(&preload, &mut painter, &stage);
             painter.is_rehearsing = false;
             gpu.wait_for(Some(painter.recorder.submit()));
+            resources.go_live();
         }
         let stage = Self {
             warp: Arc::new(Warp::new(gpu, Pin::plain(size))),
@@ -141,14 +144,20 @@ impl Stage {
     }
 
     /// Draws the picture on the canvas, where it stays while the show is frozen.
-    pub fn draw_canvas(&mut self, time: Time, decks: &mut dyn Decks) {
+    pub fn draw_canvas(&mut self, time: Time, scope: &mut Scope, decks: &mut dyn Decks) {
         let canvas = self.painter.plainly(&self.canvas);
-        self.top.draw(&mut self.painter, &canvas, &mut self.kept, time, decks);
+        self.top.draw(&mut self.painter, &canvas, &mut self.kept, time, scope, decks);
         self.is_canvas_current = true;
     }
 
     /// Draws the output unless it would look as it does. Says whether it drew.
-    pub fn draw(&mut self, view: &wgpu::TextureView, time: Time, decks: &mut dyn Decks) -> bool {
+    pub fn draw(
+        &mut self,
+        view: &wgpu::TextureView,
+        time: Time,
+        scope: &mut Scope,
+        decks: &mut dyn Decks,
+    ) -> bool {
         let Some(controls) = self.controls.clone().filter(|_| !self.is_output_current) else { return false };
         self.is_output_current = true;
         let output =
@@ -156,15 +165,15 @@ impl Stage {
         if output.weight == 0.0 {
             self.painter.fill(&output, BLACK);
         } else if controls.testcard {
-            self.test_card.draw(&mut self.painter, &output, &mut Kept::default(), time, &mut NoDecks);
+            self.test_card.draw(&mut self.painter, &output, &mut Kept::default(), time, scope, &mut NoDecks);
         } else if controls.freeze || self.keeps_canvas || self.warp.magnification > MOST_DIRECT_MAGNIFICATION
         {
             if !self.is_canvas_current {
-                self.draw_canvas(time, decks);
+                self.draw_canvas(time, scope, decks);
             }
             self.painter.copy(&output, &self.canvas);
         } else {
-            self.top.draw(&mut self.painter, &output, &mut self.kept, time, decks);
+            self.top.draw(&mut self.painter, &output, &mut self.kept, time, scope, decks);
         }
         if self.panel.is_shown {
             self.painter.overlay(

@@ -2,12 +2,16 @@
 
 use std::collections::HashSet;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, LazyLock, Mutex};
 
 use crossbeam_channel::Receiver;
 use glam::UVec2;
 
 use crate::problem::Problem;
+
+thread_local! {
+    static IS_BACKGROUND: std::cell::Cell<bool> = const { std::cell::Cell::new(false) };
+}
 
 /// A device and its queue. Clones share them.
 #[derive(Clone, Debug)]
@@ -55,6 +59,7 @@ impl Gpu {
             .map_err(|_| Self::none_found())?,
         };
         let (device, queue) = pollster::block_on(adapter.request_device(&wgpu::DeviceDescriptor {
+            required_features: adapter.features() & wgpu::Features::POLYGON_MODE_LINE,
             required_limits: adapter.limits(),
             memory_hints: wgpu::MemoryHints::MemoryUsage,
             ..Default::default()
@@ -134,7 +139,22 @@ impl Gpu {
 
     /// Sends pending uploads on their way and frees their staging memory.
     pub(crate) fn flush_uploads(&self) {
-        self.wait_for(Some(self.queue.submit([])));
+        // While a show plays only the frame thread submits, and it takes these along.
+        if !IS_BACKGROUND.get() {
+            self.wait_for(Some(self.queue.submit([])));
+        }
+    }
+
+    /// Runs `work` on the threads that load and compile while a show plays.
+    pub(crate) fn in_background(work: impl FnOnce() + Send + 'static) {
+        static WORKERS: LazyLock<rayon::ThreadPool> = LazyLock::new(|| {
+            // Two, so that a quick job need not wait for a slow one, and the frame thread keeps a core.
+            let builder = rayon::ThreadPoolBuilder::new().num_threads(2).thread_name(|_| "background".into());
+            let builder = builder.stack_size(8 << 20).start_handler(|_| IS_BACKGROUND.set(true));
+            // A plugin's panic has been printed already, and must not end the show.
+            builder.panic_handler(drop).build().expect("the system can start two threads")
+        });
+        WORKERS.spawn_fifo(work);
     }
 
     /// Runs `make`, and returns what the GPU objects to instead of reporting it.

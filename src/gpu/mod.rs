@@ -1,5 +1,6 @@
 //! The device and what lives on it.
 
+mod binding;
 mod cache;
 mod device;
 mod pipeline;
@@ -13,6 +14,7 @@ pub use device::Gpu;
 pub(crate) use pipeline::PipelineRecipe;
 pub use readback::Offscreen;
 pub(crate) use recorder::{Counts, Recorder};
-pub use resources::Resources;
+pub(crate) use resources::Pending;
+pub use resources::{Resource, Resources};
 pub use texture::{TARGET_FORMAT, Texture};
 pub(crate) use texture::{TargetPool, extent};

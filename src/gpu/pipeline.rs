@@ -8,6 +8,8 @@ pub struct PipelineRecipe<'a> {
     pub buffers: &'a [Option<wgpu::VertexBufferLayout<'a>>],
     /// With `None`, only depth is drawn.
     pub color: Option<wgpu::ColorTargetState>,
+    /// Whether the fragment shader runs even so.
+    pub discards: bool,
     pub depth: Option<wgpu::DepthStencilState>,
     pub primitive: wgpu::PrimitiveState,
     pub samples: u32,
@@ -25,6 +27,7 @@ impl<'a> PipelineRecipe<'a> {
             groups,
             buffers,
             color: Some(TARGET_FORMAT.into()),
+            discards: false,
             depth: None,
             primitive: Default::default(),
             samples: 1,
@@ -57,11 +60,11 @@ impl Gpu {
                 compilation_options: compilation_options(),
                 buffers: recipe.buffers,
             },
-            fragment: recipe.color.is_some().then(|| wgpu::FragmentState {
+            fragment: (recipe.color.is_some() || recipe.discards).then(|| wgpu::FragmentState {
                 module,
                 entry_point: None,
                 compilation_options: compilation_options(),
-                targets: &targets,
+                targets: &targets[..usize::from(recipe.color.is_some())],
             }),
             primitive: recipe.primitive,
             depth_stencil: recipe.depth.clone(),

@@ -7,6 +7,9 @@ use super::Gpu;
 /// Room for the uniforms of one submission. A frame that needs more submits early.
 const STREAM_BYTES: usize = 1 << 20;
 
+/// Uploads go through buffers of this size, which are used again and again.
+const STAGING_BYTES: usize = 1 << 20;
+
 /// What a frame cost.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Counts {
@@ -24,29 +27,21 @@ pub struct Recorder {
     alignment: usize,
     buffer: wgpu::Buffer,
     pub uniforms: wgpu::BindGroup,
+    belt: wgpu::util::StagingBelt,
 }
 
 impl Recorder {
     /// The most `vec4f`s that one draw can read; every device allows it.
     pub const MOST_UNIFORMS: usize = 1024;
 
-    /// The layout of `uniforms`. wgpu treats equal layouts as one.
+    /// The layout of `uniforms`.
     pub fn uniform_layout(gpu: &Gpu) -> wgpu::BindGroupLayout {
         let ty = wgpu::BindingType::Buffer {
             ty: wgpu::BufferBindingType::Uniform,
             has_dynamic_offset: true,
             min_binding_size: wgpu::BufferSize::new(Self::MOST_UNIFORMS as u64 * 16),
         };
-        let entry = wgpu::BindGroupLayoutEntry {
-            binding: 0,
-            visibility: wgpu::ShaderStages::VERTEX_FRAGMENT,
-            ty,
-            count: None,
-        };
-        gpu.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
-            label: Some("uniforms"),
-            entries: &[entry],
-        })
+        gpu.layout([(wgpu::ShaderStages::VERTEX_FRAGMENT, ty)])
     }
 
     pub fn new(gpu: &Gpu) -> Self {
@@ -58,11 +53,7 @@ impl Recorder {
             mapped_at_creation: false,
         });
         let binding = wgpu::BufferBinding { buffer: &buffer, offset: 0, size: wgpu::BufferSize::new(window) };
-        let uniforms = gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
-            label: Some("uniforms"),
-            layout: &Self::uniform_layout(gpu),
-            entries: &[wgpu::BindGroupEntry { binding: 0, resource: wgpu::BindingResource::Buffer(binding) }],
-        });
+        let uniforms = gpu.bind(&Self::uniform_layout(gpu), [wgpu::BindingResource::Buffer(binding)]);
         Self {
             gpu: gpu.clone(),
             counts: Counts::default(),
@@ -72,18 +63,53 @@ impl Recorder {
             alignment: gpu.device.limits().min_uniform_buffer_offset_alignment.max(16) as usize / 16,
             buffer,
             uniforms,
+            belt: wgpu::util::StagingBelt::new(gpu.device.clone(), STAGING_BYTES as u64),
         }
     }
 
     /// Stores a draw's uniforms and gives their dynamic offset. Call it before opening the draw's pass.
     pub fn stream(&mut self, values: &[Vec4]) -> u32 {
-        if self.stream.len() * 16 >= STREAM_BYTES {
+        self.make_room(1);
+        self.append(values)
+    }
+
+    /// The same for several draws of one pass, each with a few uniforms.
+    pub fn stream_each<const N: usize>(
+        &mut self,
+        draws: impl ExactSizeIterator<Item = [Vec4; N]>,
+    ) -> Vec<u32> {
+        self.make_room(draws.len() * N.next_multiple_of(self.alignment));
+        draws.map(|values| self.append(&values)).collect()
+    }
+
+    fn make_room(&mut self, count: usize) {
+        if (self.stream.len() + count) * 16 > STREAM_BYTES {
             self.submit();
         }
+    }
+
+    fn append(&mut self, values: &[Vec4]) -> u32 {
         let start = self.stream.len();
         self.stream.extend_from_slice(values);
         self.stream.resize(self.stream.len().next_multiple_of(self.alignment), Vec4::ZERO);
         start as u32 * 16
+    }
+
+    /// Writes `items` into `buffer`, in order with the passes, and with no copy on the way.
+    pub fn upload<const N: usize>(
+        &mut self,
+        buffer: &wgpu::Buffer,
+        mut offset: u64,
+        mut items: impl ExactSizeIterator<Item = [u8; N]>,
+    ) {
+        while let Some(size) = wgpu::BufferSize::new((items.len().min(STAGING_BYTES / N) * N) as u64) {
+            self.encoder();
+            let encoder = self.encoder.as_mut().expect("it was just made");
+            let mut staging = self.belt.write_buffer(encoder, buffer, offset, size);
+            let (places, _) = staging.slice(..).into_chunks::<N>();
+            places.into_iter().zip(&mut items).for_each(|(place, item)| place.write(item));
+            offset += size.get();
+        }
     }
 
     pub fn encoder(&mut self) -> &mut wgpu::CommandEncoder {
@@ -144,6 +170,7 @@ impl Recorder {
             self.gpu.queue.write_buffer(&self.buffer, 0, bytemuck::cast_slice(&self.stream));
             self.stream.clear();
         }
+        self.encoder.iter().for_each(|encoder| self.belt.finish_and_recall_on_submit(encoder));
         self.gpu.queue.submit(self.encoder.take().map(wgpu::CommandEncoder::finish))
     }
 }

@@ -28,40 +28,6 @@ pub fn extent(size: UVec2) -> wgpu::Extent3d {
 }
 
 impl Gpu {
-    /// A layout of `count` textures, each followed by its sampler.
-    pub(crate) fn texture_layout(&self, count: usize) -> wgpu::BindGroupLayout {
-        let texture = wgpu::BindingType::Texture {
-            sample_type: wgpu::TextureSampleType::Float { filterable: true },
-            view_dimension: wgpu::TextureViewDimension::D2,
-            multisampled: false,
-        };
-        let pair = [texture, wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Filtering)];
-        let entry = |(ty, binding)| wgpu::BindGroupLayoutEntry {
-            binding,
-            visibility: wgpu::ShaderStages::FRAGMENT,
-            ty,
-            count: None,
-        };
-        let entries: Vec<_> = pair.repeat(count).into_iter().zip(0..).map(entry).collect();
-        self.device
-            .create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries })
-    }
-
-    /// A bind group for a `texture_layout`.
-    pub(crate) fn bind_textures<'a>(
-        &self,
-        layout: &wgpu::BindGroupLayout,
-        pairs: impl IntoIterator<Item = (&'a wgpu::TextureView, &'a wgpu::Sampler)>,
-    ) -> wgpu::BindGroup {
-        use wgpu::BindingResource::{Sampler, TextureView};
-        let resources = pairs.into_iter().flat_map(|(view, sampler)| [TextureView(view), Sampler(sampler)]);
-        let entries: Vec<_> = resources
-            .zip(0..)
-            .map(|(resource, binding)| wgpu::BindGroupEntry { binding, resource })
-            .collect();
-        self.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })
-    }
-
     pub(crate) fn create_plain_texture(
         &self,
         size: UVec2,
@@ -98,7 +64,7 @@ impl Texture {
     }
 
     /// Uploads `image` with its mipmaps and drops the CPU's copy.
-    pub(crate) fn upload(gpu: &Gpu, mut image: Image) -> Result<Self, Problem> {
+    pub fn upload(gpu: &Gpu, mut image: Image) -> Result<Self, Problem> {
         // In bands, so that a huge image needs no staging copy of its own size.
         const BAND_BYTES: usize = 4 << 20;
         while image.size.max_element() > gpu.device.limits().max_texture_dimension_2d {

@@ -77,6 +77,11 @@ impl MediaFile {
         Ok(Self { path: locate(Path::new(""), path).map_err(Problem::new)?, bundle: None })
     }
 
+    /// The file that `base` names as `written`; with no `base`, from the current folder.
+    pub(crate) fn beside(written: &str, base: Option<&Self>) -> Result<Self, Problem> {
+        base.unwrap_or(&Self { path: PathBuf::new(), bundle: None }).sibling(written).map_err(Problem::new)
+    }
+
     pub(crate) fn built_in(bundle: Bundle, path: &str) -> Self {
         Self { path: path.into(), bundle: Some(bundle) }
     }

@@ -16,9 +16,9 @@ const MOST_PIXELS: u64 = 16384 * 16384;
 
 /// Upright, sRGB-encoded RGBA. Colours are multiplied by alpha, so that filtering leaves no fringes.
 pub struct Image {
-    pub size: UVec2,
-    pub pixels: Vec<u8>,
-    pub is_opaque: bool,
+    pub(crate) size: UVec2,
+    pub(crate) pixels: Vec<u8>,
+    pub(crate) is_opaque: bool,
 }
 
 fn encode_srgb(linear: f32) -> f32 {
@@ -67,11 +67,29 @@ fn decode(bytes: Vec<u8>, named: Option<ImageFormat>) -> Result<RgbaImage, Box<d
 }
 
 impl Image {
-    pub fn load(file: &MediaFile) -> Result<Self, Problem> {
-        let bytes = file.read(MOST_FILE_MEGABYTES)?;
+    pub(crate) fn load(file: &MediaFile) -> Result<Self, Problem> {
+        Self::read(file, true)
+    }
+
+    /// With its alpha ignored.
+    pub(crate) fn load_opaque(file: &MediaFile) -> Result<Self, Problem> {
+        Self::read(file, false)
+    }
+
+    fn read(file: &MediaFile, keeps_alpha: bool) -> Result<Self, Problem> {
+        let (bytes, named) = (file.read(MOST_FILE_MEGABYTES)?, ImageFormat::from_path(file.path()).ok());
+        Self::decode(bytes, named, keeps_alpha).map_err(|problem| problem.seen_from(&file.place()))
+    }
+
+    pub(crate) fn from_bytes(bytes: &[u8], keeps_alpha: bool) -> Result<Self, Problem> {
+        Self::decode(bytes.to_vec(), None, keeps_alpha)
+    }
+
+    fn decode(bytes: Vec<u8>, named: Option<ImageFormat>, keeps_alpha: bool) -> Result<Self, Problem> {
         let is_premultiplied = is_premultiplied_tiff(&bytes);
-        let decoded = decode(bytes, ImageFormat::from_path(file.path()).ok())
-            .map_err(|error| file.place().problem(format!("cannot read this image: {error}")))?;
+        let mut decoded =
+            decode(bytes, named).map_err(|error| Problem::new(format!("cannot read this image: {error}")))?;
+        decoded.pixels_mut().take_while(|_| !keeps_alpha).for_each(|pixel| pixel[3] = u8::MAX);
         let (size, pixels) = (decoded.dimensions().into(), decoded.into_raw());
         Ok(if is_premultiplied {
             Self::new(size, pixels, u8::min)
@@ -80,7 +98,15 @@ impl Image {
         })
     }
 
-    pub fn from_straight(size: UVec2, pixels: Vec<u8>) -> Self {
+    /// From rows of sRGB-encoded red, green and blue with straight alpha, top row first.
+    pub fn from_rgba(size: UVec2, pixels: Vec<u8>) -> Result<Self, Problem> {
+        check_size(size.into(), 4).map_err(Problem::new)?;
+        let is_whole = pixels.len() as u64 == size.as_u64vec2().element_product() * 4;
+        let short = || Problem::new(format!("{}x{} pixels need four bytes each", size.x, size.y));
+        is_whole.then(|| Self::from_straight(size, pixels)).ok_or_else(short)
+    }
+
+    pub(crate) fn from_straight(size: UVec2, pixels: Vec<u8>) -> Self {
         Self::new(size, pixels, |value, alpha| ((u16::from(value) * u16::from(alpha) + 127) / 255) as u8)
     }
 
@@ -96,7 +122,7 @@ impl Image {
     }
 
     /// The next mipmap: half the size, each pixel the mean of those that it covers.
-    pub fn halved(&self) -> Self {
+    pub(crate) fn halved(&self) -> Self {
         let size = (self.size / 2).max(UVec2::ONE);
         let source = ImageRef::new(self.size.x, self.size.y, &self.pixels, PixelType::U8x4)
             .expect("an image holds four bytes for each pixel");

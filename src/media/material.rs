@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{Affine2, Vec3};
 
 use super::MediaFile;
-use crate::attribute::{Color, choices};
+use crate::attribute::{Color, NodeId, choices};
 
 choices! {
     /// How a material is drawn.
@@ -22,7 +22,7 @@ choices! {
 choices! {
     /// What the alpha of a material's colour, vertices and texture does.
     pub enum AlphaMode {
-        /// Blends if any of them has alpha.
+        /// Blends if the colour, or the image that it shows, has alpha.
         Auto = "auto",
         /// Nothing.
         Opaque = "opaque",
@@ -52,6 +52,10 @@ pub enum Pixels {
     File(MediaFile),
     /// The bytes of an image file within the model's. Clones of one `Arc` are decoded once.
     Embedded(Arc<[u8]>),
+    /// A `Texture` that was set in the cache, or else an image file.
+    Named(Arc<str>),
+    /// The picture of a layer or node of the world's scene.
+    Node(NodeId),
 }
 
 /// A picture laid on a surface.

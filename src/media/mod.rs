@@ -23,7 +23,7 @@ mod wgsl;
 mod wgsl_limits;
 mod wgsl_params;
 
-pub(crate) use self::image::Image;
+pub use self::image::Image;
 pub use animation::{Animation, Channel, Interpolation, Property};
 pub use file::MediaFile;
 pub(crate) use file::{Text, same_name};

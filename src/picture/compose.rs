@@ -9,6 +9,7 @@ use super::plan::Step;
 use super::programs::Footing;
 use super::sheet::{Sheet, State};
 use super::{Destination, Painter, Stack};
+use crate::attribute::Scope;
 use crate::clock::Time;
 use crate::gpu::Texture;
 use crate::mapping::Region;
@@ -29,6 +30,7 @@ impl Stack {
         destination: &Destination,
         kept: &mut Kept,
         time: Time,
+        scope: &mut Scope,
         decks: &mut dyn Decks,
     ) {
         // These go first: a deck's scene needs the scratch targets too.
@@ -38,7 +40,7 @@ impl Stack {
             if layer.is_drawn()
                 && let Some(target) = kept.renew(Subject::Layer(index), layer.stamp(time), painter)
             {
-                self.draw_source(index, painter, &target, time, decks);
+                self.draw_source(index, painter, &target, Vec4::ZERO, scope, decks);
             }
         }
         let stamp = Stamp { revision: self.still_revision, seconds: None };
@@ -46,11 +48,17 @@ impl Stack {
         let still_target = has_still.then(|| kept.renew(Subject::StillLayers, stamp, painter)).flatten();
         let moment = Moment { stack: self, time, drawn: &|layer| kept.get(Subject::Layer(layer)) };
         if let Some(target) = &still_target {
-            moment.run(&self.plan.still, Sheet::new(State::Blank(self.ground), target), painter, decks);
+            moment.run(
+                &self.plan.still,
+                Sheet::new(State::Blank(self.ground), target),
+                painter,
+                scope,
+                decks,
+            );
         }
         let still = kept.get(Subject::StillLayers).filter(|_| has_still);
         let base = still.cloned().map_or(State::Blank(self.ground), State::Kept);
-        moment.run(&self.plan.steps, Sheet::new(base, destination), painter, decks);
+        moment.run(&self.plan.steps, Sheet::new(base, destination), painter, scope, decks);
     }
 
     fn draw_source(
@@ -58,25 +66,28 @@ impl Stack {
         layer: usize,
         painter: &mut Painter,
         to: &Destination,
-        time: Time,
+        ground: Vec4,
+        scope: &mut Scope,
         decks: &mut dyn Decks,
     ) {
         match &self.layers[layer].source {
             Source::Deck { index, .. } => decks.draw(*index, painter, to),
-            Source::Model(stage) => stage.draw(&mut painter.recorder, &to.view, time),
+            Source::World { source, .. } => painter.on_canvas(to, |recorder, view| {
+                source.world_mut(scope).draw(recorder, view, ground, &|_| None)
+            }),
             _ => {}
         }
     }
 
     /// Draws once in every way that a plan could, since drivers finish compiling on first use.
-    pub fn rehearse(&self, painter: &mut Painter, stage: &Destination) {
+    pub fn rehearse(&self, painter: &mut Painter, stage: &Destination, scope: &mut Scope) {
         let target = painter.pool.take();
         let stand_in = &target;
         let moment = Moment { stack: self, time: Time::default(), drawn: &|_| Some(stand_in) };
         let samplings = |has_textures: bool| &Sampling::ALL[..if has_textures { 3 } else { 1 }];
         for (index, layer) in self.layers.iter().enumerate() {
-            if let Source::Model(model) = &layer.source {
-                model.rehearse(&mut painter.recorder, &stage.view);
+            if let Source::World { source, .. } = &layer.source {
+                source.world_mut(scope).rehearse(&mut painter.recorder, &stage.view, stand_in);
             }
             for &sampling in samplings(layer.kernel.textures() > 0) {
                 painter.push_uniforms(&[Vec4::ZERO]);
@@ -113,7 +124,14 @@ impl Moment<'_> {
         }
     }
 
-    fn run(&self, steps: &[Step], mut sheet: Sheet<'_>, painter: &mut Painter, decks: &mut dyn Decks) {
+    fn run(
+        &self,
+        steps: &[Step],
+        mut sheet: Sheet<'_>,
+        painter: &mut Painter,
+        scope: &mut Scope,
+        decks: &mut dyn Decks,
+    ) {
         let last_leg = steps.iter().rposition(|step| self.reads_backdrop(*step)).unwrap_or(0);
         for (index, step) in steps.iter().enumerate() {
             sheet.is_last_leg = index >= last_leg;
@@ -122,7 +140,7 @@ impl Moment<'_> {
                 Step::Single(layer) => self.single(layer, &mut sheet, painter),
                 Step::Direct(layer) => {
                     sheet.restart(painter, |painter, to| {
-                        self.stack.draw_source(layer, painter, to, self.time, decks)
+                        self.stack.draw_source(layer, painter, to, self.stack.ground, scope, decks)
                     });
                 }
             }

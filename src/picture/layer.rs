@@ -9,6 +9,7 @@ use super::kept::Stamp;
 use super::placement::Placement;
 use super::plan::Facts;
 use super::programs::{Footing, Program, Programs};
+use super::world_source::WorldSource;
 use super::{Destination, Painter};
 use crate::attribute::{NodeId, Scope};
 use crate::clock::Time;
@@ -17,7 +18,6 @@ use crate::mapping::Region;
 use crate::media::Shader;
 use crate::problem::Problem;
 use crate::show::{Blend, Content, Gradient, GradientShape, LayerDocument, LayerType, Look, Solid};
-use crate::world::ModelStage;
 
 /// What a stack needs to know of a deck without drawing it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -52,7 +52,7 @@ pub enum Source {
     Gradient,
     Image(Arc<Texture>),
     Shader { shader: Arc<Shader>, params: NodeId },
-    Model(Box<ModelStage>),
+    World { source: WorldSource, revision: u64 },
     Deck { index: usize, state: DeckState },
 }
 
@@ -93,6 +93,7 @@ impl Layer {
     pub fn load(
         document: &LayerDocument,
         deck: usize,
+        world: Option<WorldSource>,
         scope: &Scope,
         resources: &Resources,
         canvas: UVec2,
@@ -100,13 +101,13 @@ impl Layer {
         let (source, kernel) = match &document.content {
             Content::Solid => (Source::Solid, Kernel::Solid),
             Content::Gradient => (Source::Gradient, Kernel::Gradient),
-            Content::Image(file) => (Source::Image(resources.image_from(file)?), Kernel::Image),
+            Content::Image(file) => (Source::Image(resources.get_file(file)?), Kernel::Image),
             Content::Shader { shader, params } => (
                 Source::Shader { shader: shader.clone(), params: *params },
                 Kernel::User(UserKernel(shader.clone())),
             ),
-            Content::Model(file) => {
-                (Source::Model(Box::new(ModelStage::load(file, resources, canvas)?)), Kernel::Image)
+            Content::Model(_) | Content::World(_) => {
+                (Source::World { source: world.expect("worlds are built first"), revision: 0 }, Kernel::Image)
             }
             Content::Deck { .. } => {
                 (Source::Deck { index: deck, state: DeckState::default() }, Kernel::Image)
@@ -161,9 +162,9 @@ impl Layer {
                 self.is_overridden |= scope.node(*params).is_overridden();
                 (shader.is_opaque, shader.uses_time)
             }
-            Source::Model(stage) => {
-                stage.view = LayerType::read_own(node);
-                (false, stage.is_moving())
+            Source::World { source, revision } => {
+                *revision = source.world(scope).revision();
+                (false, source.world(scope).is_moving())
             }
             Source::Deck { state, .. } => (state.is_opaque, false),
         };
@@ -172,8 +173,15 @@ impl Layer {
 
     /// Takes in new attribute values and its deck's state. Says whether there were any.
     pub fn refresh(&mut self, scope: &mut Scope, decks: &dyn Decks, canvas: UVec2) -> bool {
-        let has_changed = scope.take_change(self.node)
+        let is_edited = scope.take_change(self.node);
+        let has_changed = is_edited
             | match &mut self.source {
+                Source::World { source, revision } => {
+                    if is_edited {
+                        source.follow(scope, self.node);
+                    }
+                    *revision != source.world(scope).revision()
+                }
                 Source::Shader { params, .. } => scope.take_change(*params),
                 Source::Deck { index, state } => std::mem::replace(state, decks.state(*index)) != *state,
                 _ => false,
@@ -186,7 +194,7 @@ impl Layer {
 
     /// Whether its source is drawn into a target of its own before it is composited.
     pub fn is_drawn(&self) -> bool {
-        matches!(self.source, Source::Model(_) | Source::Deck { .. })
+        matches!(self.source, Source::World { .. } | Source::Deck { .. })
     }
 
     pub fn is_shown(&self) -> bool {
@@ -200,17 +208,23 @@ impl Layer {
 
     /// The stamp of a drawn source's own picture, which moving or fading the layer does not change.
     pub fn stamp(&self, time: Time) -> Stamp {
-        let revision = match &self.source {
-            Source::Deck { state, .. } => state.revision,
-            _ => self.revision,
-        };
-        Stamp { revision, seconds: self.is_moving.then_some(time.seconds) }
+        match &self.source {
+            Source::Deck { state, .. } => Stamp { revision: state.revision, seconds: None },
+            Source::World { revision, .. } => Stamp { revision: *revision, seconds: None },
+            _ => Stamp { revision: self.revision, seconds: self.is_moving.then_some(time.seconds) },
+        }
     }
 
     pub fn facts(&self, canvas: UVec2) -> Facts {
         let is_plain =
             self.placement.is_whole && self.look.opacity == 1.0 && self.look.blend == Blend::Normal;
-        let deck = if let Source::Deck { state, .. } = self.source { Some(state) } else { None };
+        let deck = match self.source {
+            Source::Deck { state, .. } => Some(state),
+            Source::World { revision, .. } => {
+                Some(DeckState { revision, is_moving: self.is_moving, is_opaque: false })
+            }
+            _ => None,
+        };
         Facts {
             blend: self.look.blend,
             share: self.placement.bounds.area() / Region::of_size(canvas).area(),

@@ -10,6 +10,7 @@ mod plan;
 mod programs;
 mod sheet;
 mod stack;
+mod world_source;
 
 pub(crate) use kept::Kept;
 pub(crate) use layer::{DeckState, Decks, NoDecks};

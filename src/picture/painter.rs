@@ -181,6 +181,21 @@ impl Painter {
         self.draw(&self.programs.clone().copy, destination, None);
     }
 
+    /// Starts `destination` with what `draw` puts on a canvas-sized target.
+    pub fn on_canvas(
+        &mut self,
+        destination: &Destination,
+        draw: impl FnOnce(&mut Recorder, &wgpu::TextureView),
+    ) {
+        if self.is_plain(destination) {
+            return draw(&mut self.recorder, &destination.view);
+        }
+        let apart = self.pool.take();
+        draw(&mut self.recorder, &apart.view);
+        self.copy(destination, &apart);
+        self.pool.give(apart);
+    }
+
     /// Lays a picture of any size over what `destination` holds, with its pixels kept square.
     pub fn overlay(&mut self, destination: &Destination, picture: &Texture) {
         self.push_uniforms(&Placement::whole(picture.size).uniforms(1.0));

@@ -9,6 +9,7 @@ use super::placement::Sampling;
 use super::plan::{Facts, Group, Plan, Planner};
 use super::programs::{Program, Programs};
 use super::sheet::Sheet;
+use super::world_source::{Built, WorldSource};
 use crate::attribute::Scope;
 use crate::gpu::Resources;
 use crate::problem::Problem;
@@ -44,24 +45,32 @@ impl Stack {
     pub fn load(
         documents: &[LayerDocument],
         ground: Vec4,
-        scope: &Scope,
+        scope: &mut Scope,
         resources: &Resources,
         canvas: UVec2,
     ) -> Result<(Self, Vec<Problem>), Problem> {
-        let mut decks = 0;
-        let with_deck_index = |document| {
-            let index = decks;
-            decks += usize::from(matches!(document, &LayerDocument { content: Content::Deck { .. }, .. }));
-            (document, index)
+        let seen_from =
+            |document: &LayerDocument, problem| document.place.iter().fold(problem, Problem::seen_from);
+        let worlds: Vec<_> =
+            documents.par_iter().map(|document| WorldSource::build(document, scope, resources)).collect();
+        let (mut layers, mut left_out, mut loadable, mut decks) = (Vec::new(), Vec::new(), Vec::new(), 0);
+        for (document, built) in documents.iter().zip(worlds) {
+            let mount = |built: Built| {
+                left_out.extend(built.left_out);
+                let is_model = matches!(document.content, Content::Model(_));
+                WorldSource { branch: scope.mount(&document.name, Box::new(built.world)), is_model }
+            };
+            match built.transpose().map(|built| built.map(mount)) {
+                Ok(world) => loadable.push((document, decks, world)),
+                Err(problem) => left_out.push(seen_from(document, problem)),
+            }
+            decks += usize::from(matches!(document.content, Content::Deck { .. }));
+        }
+        let load = |(document, deck, world)| {
+            Layer::load(document, deck, world, scope, resources, canvas)
+                .map_err(|problem| seen_from(document, problem))
         };
-        let load = |(document, deck): (&LayerDocument, usize)| {
-            Layer::load(document, deck, scope, resources, canvas)
-                .map_err(|problem| document.place.iter().fold(problem, Problem::seen_from))
-        };
-        let loaded: Vec<_> =
-            documents.iter().map(with_deck_index).collect::<Vec<_>>().into_par_iter().map(load).collect();
-        let (mut layers, mut left_out) = (Vec::new(), Vec::new());
-        for layer in loaded {
+        for layer in loadable.into_par_iter().map(load).collect::<Vec<_>>() {
             match layer {
                 Ok(layer) => layers.push(layer),
                 Err(problem) => left_out.push(problem),

@@ -5,11 +5,12 @@ use std::ops::RangeInclusive;
 use glam::{UVec2, Vec4};
 
 use super::InitError;
-use crate::attribute::{Attribute, AttributeType, Color, Scope, Spec};
+use crate::attribute::{Attribute, AttributeType, BranchId, Color, Scope, Spec};
 use crate::clock::Time;
 use crate::gpu::{Gpu, Recorder, Resources, Texture};
 use crate::picture::{Destination, Kept, NoDecks, Painter, Stack};
 use crate::problem::Problem;
+use crate::world::World;
 
 /// For `SceneElement::init`.
 pub struct InitContext<'a> {
@@ -46,6 +47,24 @@ impl InitContext<'_> {
     ) -> Result<Attribute<T>, InitError> {
         Ok(self.scope.declare(Spec::new(name, default, help).within(range))?)
     }
+
+    /// Hands a world to the scene. It is updated in every frame that the scene plays, and commands reach
+    /// its nodes at `/scene/SCENE/NAME/NODE/ATTRIBUTE`.
+    pub fn add_world(&mut self, name: &str, mut world: World) -> Result<WorldHandle, InitError> {
+        crate::name::check(name)?;
+        world.reframe();
+        Ok(WorldHandle(Some(self.scope.mount(name, Box::new(world)))))
+    }
+}
+
+/// A world that an element has added. The default handle has none.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct WorldHandle(Option<BranchId>);
+
+impl WorldHandle {
+    fn world(self, scope: &mut Scope) -> Option<&mut World> {
+        scope.branch_mut(self.0?)
+    }
 }
 
 /// For `SceneElement::update`.
@@ -60,6 +79,11 @@ pub struct UpdateContext<'a> {
 }
 
 impl UpdateContext<'_> {
+    /// A world that `init` added, to read or edit.
+    pub fn world(&mut self, handle: WorldHandle) -> Option<&mut World> {
+        handle.world(self.scope)
+    }
+
     /// An attribute's value in this frame.
     pub fn get<T: AttributeType + Default>(&self, attribute: Attribute<T>) -> T {
         self.scope.get(attribute)
@@ -77,7 +101,7 @@ enum Progress {
 pub struct DrawContext<'a> {
     /// The scene's own clock.
     pub time: Time,
-    scope: &'a Scope,
+    scope: &'a mut Scope,
     painter: &'a mut Painter,
     destination: &'a Destination,
     kept: &'a mut Kept,
@@ -87,7 +111,7 @@ pub struct DrawContext<'a> {
 impl<'a> DrawContext<'a> {
     pub(crate) fn new(
         time: Time,
-        scope: &'a Scope,
+        scope: &'a mut Scope,
         painter: &'a mut Painter,
         destination: &'a Destination,
         kept: &'a mut Kept,
@@ -152,13 +176,26 @@ impl<'a> DrawContext<'a> {
         (self.painter.recorder.encoder(), view)
     }
 
+    /// Fills the whole target with a world that `init` added, over a colour.
+    pub fn draw_world(&mut self, handle: WorldHandle, background: Color) {
+        let (view, _) = self.claim();
+        let Some(world) = handle.world(self.scope) else { return self.clear(background) };
+        if self.painter.is_rehearsing {
+            let stand_in = self.painter.pool.take();
+            world.rehearse(&mut self.painter.recorder, &view, &stand_in);
+            self.painter.pool.give(stand_in);
+        } else {
+            world.draw(&mut self.painter.recorder, &view, background.premultiplied(), &|_| None);
+        }
+    }
+
     /// Draws layers straight through the destination's warp.
     pub(crate) fn draw_stack(&mut self, stack: &Stack) {
         self.progress = Progress::Drawn;
         if self.is_rehearsal() {
-            stack.rehearse(self.painter, self.destination);
+            stack.rehearse(self.painter, self.destination, self.scope);
         } else {
-            stack.draw(self.painter, self.destination, self.kept, self.time, &mut NoDecks);
+            stack.draw(self.painter, self.destination, self.kept, self.time, self.scope, &mut NoDecks);
         }
     }
 

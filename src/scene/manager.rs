@@ -256,7 +256,7 @@ impl SceneManager {
                 None if scene.is_loaded => {
                     let frames = frame.saturating_sub(scene.updated_in.replace(frame).unwrap_or(frame));
                     let step = self.timebase.rate.seconds(frames);
-scene.scope.advance(time);
+                    scene.scope.advance(time);
                     let mut context =
                         UpdateContext { time, step, scope: &mut scene.scope, has_changed: false };
                     let is_moving = scene.element.update(&mut context) == Motion::Moving;
@@ -296,7 +296,8 @@ impl Decks for DecksAt<'_> {
         let deck = &mut self.manager.decks[index];
         match deck.scene.map(|scene| &mut self.manager.scenes[scene]).filter(|scene| scene.is_loaded) {
             Some(scene) => {
-                let mut context = DrawContext::new(time, &scene.scope, painter, destination, &mut deck.kept);
+                let mut context =
+                    DrawContext::new(time, &mut scene.scope, painter, destination, &mut deck.kept);
                 scene.element.draw(&mut context);
                 context.finish();
             }

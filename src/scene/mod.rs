@@ -9,7 +9,7 @@ mod manager;
 mod order;
 mod preload;
 
-pub use context::{DrawContext, InitContext, UpdateContext};
+pub use context::{DrawContext, InitContext, UpdateContext, WorldHandle};
 pub use deck::DeckControl;
 pub use element::{InitError, Motion, SceneElement};
 pub use event::{Key, KeyEvent, MouseAction, MouseButton, MouseEvent};

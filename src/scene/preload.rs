@@ -75,7 +75,8 @@ impl SceneManager {
         {
             if scene.is_loaded {
                 let mut kept = Kept::default();
-                let mut context = DrawContext::new(Time::default(), &scene.scope, painter, stage, &mut kept);
+                let mut context =
+                    DrawContext::new(Time::default(), &mut scene.scope, painter, stage, &mut kept);
                 scene.element.draw(&mut context);
                 context.finish();
                 kept.release(&mut painter.pool);

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::table::Table;
-use super::{LayerType, MOST_PROBLEMS, StackDocument};
+use super::{LayerType, MOST_PROBLEMS, StackDocument, WorldDocument, object};
 use crate::attribute::{Node, NodeId, PARAMS};
 use crate::media::{MediaFile, MediaKind, Shader, Text};
 use crate::name::Names;
@@ -22,6 +22,7 @@ pub enum Content {
     Image(MediaFile),
     Shader { shader: Arc<Shader>, params: NodeId },
     Model(MediaFile),
+    World(Arc<WorldDocument>),
     Deck { setlist: Option<String> },
 }
 
@@ -119,6 +120,7 @@ impl<'a> LayerReader<'a> {
                 table.node(LayerType::any_schema());
                 table.has(PARAMS);
                 table.has("setlist");
+                table.has("object");
                 table.finish("layer");
                 continue;
             };
@@ -132,6 +134,9 @@ impl<'a> LayerReader<'a> {
             let content = match (of_type, source) {
                 (LayerType::Solid, _) => Some(Content::Solid),
                 (LayerType::Gradient, _) => Some(Content::Gradient),
+                (LayerType::World, _) => {
+                    Some(Content::World(Arc::new(object::read_world(&mut table, self.show_file))))
+                }
                 (LayerType::Deck, _) => Some(read_deck(&mut table, stack, setlists)),
                 (_, None) => None,
                 (_, Some(source)) => {

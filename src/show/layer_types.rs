@@ -4,7 +4,8 @@ use std::sync::LazyLock;
 
 use glam::{Vec2, Vec3};
 
-use crate::attribute::{Color, Declared, Node, Rectangle, Scale, Schema, attributes, choices};
+use super::{Playback, WorldView};
+use crate::attribute::{Color, Declared, MaterialName, Node, Rectangle, Scale, Schema, attributes, choices};
 use crate::media::MediaKind;
 
 choices! {
@@ -95,11 +96,9 @@ attributes! {
         spin: Vec3 = Vec3::ZERO;
         /// Multiplies the model's own colours.
         color: Color = Color::WHITE;
-        /// Shades it with a key, a fill and a rim light.
-        lit: bool = true;
-        /// Smooths its edges with four samples a pixel.
-        antialias: bool = true;
-    }
+                /// What the meshes that have no material of their own wear.
+        material: MaterialName = MaterialName::default();
+}
 }
 
 choices! {
@@ -109,6 +108,7 @@ choices! {
         Image = "image",
         Shader = "shader",
         Model = "model",
+        World = "world",
         Deck = "deck",
     }
 }
@@ -119,7 +119,8 @@ impl LayerType {
         match self {
             Self::Solid => Solid::schema(),
             Self::Gradient => Gradient::schema(),
-            Self::Model => ModelView::schema(),
+            Self::Model => [WorldView::schema(), ModelView::schema(), Playback::schema()].concat().into(),
+            Self::World => WorldView::schema(),
             Self::Image | Self::Shader | Self::Deck => [].into(),
         }
     }

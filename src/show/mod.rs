@@ -4,6 +4,8 @@ mod document;
 mod folder;
 mod layer;
 mod layer_types;
+mod object;
+mod object_types;
 mod setlist;
 mod table;
 mod take;
@@ -13,6 +15,11 @@ pub(crate) use document::{Controls, Document, SceneAttributes, SceneDocument, St
 pub use document::{Keys, Settings};
 pub(crate) use layer::{Content, LayerDocument, MOST_DECKS};
 pub(crate) use layer_types::{Blend, Fit, Gradient, GradientShape, LayerType, Look, ModelView, Solid};
+pub(crate) use object::{MOST_LIGHTS, MOST_OBJECTS, ObjectDocument, Parent, WorldDocument};
+pub(crate) use object_types::{
+    Aim, Beam, Camera, Copies, Grid, Light, Object, ObjectType, Playback, Ring, Role, Scatter,
+};
+pub use object_types::{Projection, WorldView};
 pub use setlist::{End, Entry, Setlist};
 pub(crate) use take::{Take, TakeHeader, TakeLine};
 pub use venue::Venue;

@@ -4,8 +4,8 @@ use std::sync::{Arc, LazyLock};
 
 use glam::{Vec2, Vec3};
 
-use crate::attribute::{Color, Declared, MaterialName, Scale3, Schema, Value, attributes, choices};
 use crate::attribute::AttributeType;
+use crate::attribute::{Color, Declared, MaterialName, Scale3, Schema, Value, attributes, choices};
 use crate::name;
 use crate::registry::{self, Shelf};
 
@@ -207,7 +207,9 @@ impl Role {
 
     pub fn schema(self) -> &'static Schema {
         static SCHEMAS: LazyLock<[Schema; 6]> = LazyLock::new(|| {
-            let join = |own: &[Schema]| [Object::schema()].iter().chain(own).flat_map(|part| part.to_vec()).collect();
+            let join = |own: &[Schema]| {
+                [Object::schema()].iter().chain(own).flat_map(|part| part.to_vec()).collect()
+            };
             [
                 join(&[Playback::schema()]),
                 join(&[Aim::schema(), Camera::schema()]),
@@ -268,7 +270,8 @@ impl ObjectType {
     }
 
     pub fn own_defaults(self) -> Vec<Value> {
-        let mut values: Vec<_> = self.role().schema()[Object::COUNT..].iter().map(|spec| spec.default.clone()).collect();
+        let mut values: Vec<_> =
+            self.role().schema()[Object::COUNT..].iter().map(|spec| spec.default.clone()).collect();
         self.preset().into_iter().for_each(|(index, value)| values[index] = value);
         values
     }

@@ -103,6 +103,30 @@ impl<'a> Table<'a> {
         self.source.text.place_of(self.find(key).map_or(self.offset, |value| value.span().start))
     }
 
+    pub fn line(&self, key: &str) -> usize {
+        self.place(key).line.unwrap_or_default()
+    }
+
+    pub fn report_problem(&self, problem: Problem) {
+        if !self.is_hopeless() {
+            self.source.problems.borrow_mut().push(problem);
+        }
+    }
+
+    /// Every entry as an attribute of the user's own, typed by its value.
+    pub fn into_own_specs(self) -> Vec<Spec> {
+        let mut names = name::Names::default();
+        let spec = |(key, value): (&Spanned<std::borrow::Cow<'_, str>>, _)| {
+            let key = key.get_ref();
+            self.parse_value(key, value, |literal| {
+                name::check(key)?;
+                names.add(key).ok_or("it is set twice")?;
+                Spec::like(key, literal)
+            })
+        };
+        self.entries.iter().filter_map(spec).collect()
+    }
+
     /// Whether so much is wrong that looking for more is of no use.
     pub fn is_hopeless(&self) -> bool {
         self.source.problems.borrow().len() > MOST_PROBLEMS

@@ -58,7 +58,9 @@ impl Body {
         match attribute.split_once('/') {
             Some((group, param)) if group.eq_ignore_ascii_case(PARAMS) => {
                 let index = params.clone().position(|known| name::fold(known) == name::fold(param));
-                index.map(|index| schema.len() + index).ok_or_else(|| name::unknown("parameter", param, params))
+                index
+                    .map(|index| schema.len() + index)
+                    .ok_or_else(|| name::unknown("parameter", param, params))
             }
             _ => Spec::find(schema, attribute)
                 .ok_or_else(|| name::unknown("attribute", attribute, schema.iter().map(|spec| &spec.name))),
@@ -118,7 +120,11 @@ impl World {
             }
             Target::Param(param) => {
                 let body = &mut self.nodes.bodies[id.slot as usize];
-                body.extras_mut().params.get_mut(param).into_iter().for_each(|(_, held)| *held = value.clone());
+                body.extras_mut()
+                    .params
+                    .get_mut(param)
+                    .into_iter()
+                    .for_each(|(_, held)| *held = value.clone());
                 if body.mesh.as_ref().is_some_and(|mesh| param < mesh.morphs) {
                     self.touch(id.slot);
                 }
@@ -129,7 +135,8 @@ impl World {
 
     pub(super) fn own_values(&self, id: ObjectId) -> Result<Vec<Value>, Problem> {
         let body = self.body(id)?;
-        let defaults = || body.role.schema()[Object::COUNT..].iter().map(|spec| spec.default.clone()).collect();
+        let defaults =
+            || body.role.schema()[Object::COUNT..].iter().map(|spec| spec.default.clone()).collect();
         Ok(body.own_values().map_or_else(defaults, <[Value]>::to_vec))
     }
 
@@ -145,7 +152,11 @@ impl World {
         let body = self.body(id)?;
         let index = body.index_of(attribute).map_err(Problem::new)?;
         let parsed = body.spec(index).expect("it was just found").parse_live(&value.into());
-        self.set_value(id, index, parsed.map_err(|message| Problem::new(format!("`{attribute}`: {message}")))?)
+        self.set_value(
+            id,
+            index,
+            parsed.map_err(|message| Problem::new(format!("`{attribute}`: {message}")))?,
+        )
     }
 
     /// The value of any attribute, as a show file would write it.
@@ -185,7 +196,8 @@ impl Branch for World {
     fn find(&self, path: &str) -> Result<Leaf, String> {
         let (mut object, last) = path.rsplit_once('/').ok_or("expected an object and its attribute")?;
         let mut attribute = last;
-        if let Some((above, _)) = object.rsplit_once('/').filter(|(_, end)| end.eq_ignore_ascii_case(PARAMS)) {
+        if let Some((above, _)) = object.rsplit_once('/').filter(|(_, end)| end.eq_ignore_ascii_case(PARAMS))
+        {
             (object, attribute) = (above, &path[above.len() + 1..]);
         }
         let id = Self::find(self, object).map_err(|problem| problem.message)?;

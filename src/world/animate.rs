@@ -28,7 +28,8 @@ impl GpuModel {
         Ok(match named.map(|(index, _)| index).or(numbered.map(|number| number - 1)) {
             _ if wanted.is_empty() => {
                 let is_free = |index: &usize| {
-                    let targets = self.animations[*index].channels.iter().map(|one| (one.node, one.property as u8));
+                    let targets =
+                        self.animations[*index].channels.iter().map(|one| (one.node, one.property as u8));
                     let is_free = !targets.clone().any(|target| driven.contains(&target));
                     driven.extend(targets.filter(|_| is_free));
                     is_free
@@ -49,7 +50,8 @@ impl World {
     /// Follows a change of a node's model or of its `animation`.
     pub(super) fn choose_clips(&mut self, id: ObjectId) -> Result<(), Problem> {
         let body = self.body(id)?;
-        let Some(model) = body.worn.as_ref().filter(|_| body.role == Role::Model).map(|worn| worn.model.clone())
+        let Some(model) =
+            body.worn.as_ref().filter(|_| body.role == Role::Model).map(|worn| worn.model.clone())
         else {
             self.playing.remove(&id);
             return Ok(());
@@ -58,7 +60,9 @@ impl World {
         let clips = model.clips(&wanted).map_err(Problem::new)?;
         // What the old clips moved and the new ones do not goes back to rest.
         let old = self.playing.remove(&id).filter(|old| *old != clips).unwrap_or_default();
-        for channel in old.iter().filter_map(|clip| model.animations.get(*clip)).flat_map(|clip| &clip.channels) {
+        for channel in
+            old.iter().filter_map(|clip| model.animations.get(*clip)).flat_map(|clip| &clip.channels)
+        {
             let node = &model.nodes[channel.node];
             let rest = match channel.property {
                 Property::Position => node.position.to_array().to_vec(),

@@ -39,7 +39,11 @@ impl Coats {
     }
 
     fn add(&mut self, name: &str, resources: &Resources) -> usize {
-        self.coats.push(Coat { paint: load(Material::default(), None, resources).0, next: None, latest: None });
+        self.coats.push(Coat {
+            paint: load(Material::default(), None, resources).0,
+            next: None,
+            latest: None,
+        });
         self.names.add(name).expect("the caller has not found it")
     }
 

@@ -20,7 +20,8 @@ pub fn register_object_type(
 }
 
 fn position(words: &[&str]) -> Result<glam::Vec3, Problem> {
-    let numbers: Option<Vec<f32>> = words.iter().map(|word| word.parse().ok().filter(|n: &f32| n.is_finite())).collect();
+    let numbers: Option<Vec<f32>> =
+        words.iter().map(|word| word.parse().ok().filter(|n: &f32| n.is_finite())).collect();
     match numbers.as_deref() {
         Some([]) => Ok(glam::Vec3::ZERO),
         Some(&[x, y, z]) => Ok([x, y, z].into()),
@@ -37,7 +38,8 @@ impl World {
     /// Every built-in type takes an optional position last; `model` and the repeaters take a model first.
     pub fn create(&mut self, parent: ObjectId, name: &str, init: &str) -> Result<ObjectId, Problem> {
         let words = words(init);
-        let (type_name, arguments) = words.split_first().ok_or_else(|| Problem::new("expected a type's name"))?;
+        let (type_name, arguments) =
+            words.split_first().ok_or_else(|| Problem::new("expected a type's name"))?;
         let id = self.add(parent, name, Pose::default())?;
         self.build(id, type_name, arguments).map(|()| id).inspect_err(|_| _ = self.delete(id))
     }

@@ -53,7 +53,9 @@ impl World {
                 Parent::Within(index, _) if self.body(ids[*index])?.worn.is_none() => Ok(ids[*index]),
                 Parent::Within(_, path) => self.find(path),
             };
-            parent.and_then(|parent| self.attach(*id, parent)).map_err(|problem| problem.seen_from(&place(object)))?;
+            parent
+                .and_then(|parent| self.attach(*id, parent))
+                .map_err(|problem| problem.seen_from(&place(object)))?;
         }
         Ok(left_out)
     }
@@ -114,6 +116,7 @@ impl World {
             (Field::Material, view.material.clone().into_value()),
         ];
         values.into_iter().try_for_each(|(field, value)| self.set_value(root, field as usize, value))?;
+        self.solver.sort_out(&mut self.nodes);
         if self.own_values(root)? == playback { Ok(()) } else { self.set_own_values(root, playback.to_vec()) }
     }
 }

@@ -4,10 +4,10 @@ use glam::Vec3;
 
 use super::GpuModel;
 use super::body::Body;
+use crate::attribute::Declared;
 use crate::attribute::{AttributeType, Color, Spec, Value};
 use crate::media::Fixture;
 use crate::show::{Beam, Object, Projection, Role};
-use crate::attribute::Declared;
 
 fn light_of(fixture: Fixture) -> Option<(Beam, Vec3)> {
     match fixture {
@@ -32,7 +32,10 @@ pub fn fit(body: &mut Body, model: &GpuModel, node: usize) {
     match fixture {
         Fixture::Perspective { fov } => values.push(("fov", fov.into_value())),
         Fixture::Orthographic { height } => {
-            values.extend([("projection", Projection::Orthographic.into_value()), ("height", height.into_value())]);
+            values.extend([
+                ("projection", Projection::Orthographic.into_value()),
+                ("height", height.into_value()),
+            ]);
         }
         Fixture::Spot { cone: [inner, outer], .. } => values.extend([
             ("angle", (outer * 2.0).into_value()),

@@ -36,7 +36,8 @@ impl World {
         }
         self.solver.sort_out(&mut self.nodes);
         self.hooked.retain(|id| self.nodes.tree.holds(*id));
-        let mut due: Vec<_> = self.hooked.iter().filter_map(|id| Some((self.solver.row(id.slot)?, *id))).collect();
+        let mut due: Vec<_> =
+            self.hooked.iter().filter_map(|id| Some((self.solver.row(id.slot)?, *id))).collect();
         due.sort_unstable_by_key(|(row, _)| *row);
         for (_, id) in due {
             let Some(mut hook) = self.hook_of(id).ok().and_then(Option::take) else { continue };

@@ -53,7 +53,8 @@ fn bending(gpu: &Gpu, part: &Part) -> wgpu::BindGroup {
     let counts = [part.mesh.vertices.len(), part.morphs.len(), part.bones.len(), 0];
     let header = Vec4::from(counts.map(|count| f32::from_bits(count as u32)));
     let bones = part.bones.iter().flat_map(|bones| [Vec4::from(bones.joints.map(f32::from)), bones.weights]);
-    let shifts = part.morphs.iter().flatten().flat_map(|shift| [shift.position, shift.normal].map(|v| v.extend(0.0)));
+    let shifts =
+        part.morphs.iter().flatten().flat_map(|shift| [shift.position, shift.normal].map(|v| v.extend(0.0)));
     let numbers: Vec<Vec4> = [header].into_iter().chain(bones).chain(shifts).collect();
     let buffer = gpu.create_buffer_with(wgpu::BufferUsages::STORAGE, &numbers);
     gpu.bind(&super::draw::bending_layout(gpu), [buffer.as_entire_binding()])
@@ -71,7 +72,8 @@ impl GpuMesh {
                 *reach = shifts.iter().map(|shift| shift.position.length()).fold(*reach, f32::max);
             }
             for (bones, vertex) in part.bones.iter().zip(&part.mesh.vertices) {
-                for (joint, _) in bones.joints.iter().zip(bones.weights.to_array()).filter(|(_, w)| *w > 0.0) {
+                for (joint, _) in bones.joints.iter().zip(bones.weights.to_array()).filter(|(_, w)| *w > 0.0)
+                {
                     let joint = usize::from(*joint);
                     joint_bounds.resize(joint_bounds.len().max(joint + 1), Bounds::EMPTY);
                     joint_bounds[joint] = joint_bounds[joint].union(Bounds::around([vertex.position]));
@@ -115,7 +117,8 @@ impl GpuModel {
         let Model { nodes, meshes, materials, skins, animations, warnings } = model;
         warnings.into_iter().for_each(|warning| resources.warn(warning));
         let mut textures = Textures { resources, base: None, embedded: HashMap::new(), missing: Vec::new() };
-        let paints: Vec<_> = materials.into_iter().map(|material| Arc::new(textures.paint(material))).collect();
+        let paints: Vec<_> =
+            materials.into_iter().map(|material| Arc::new(textures.paint(material))).collect();
         textures.missing.into_iter().for_each(|warning| resources.warn(warning));
         let meshes = meshes.into_iter().map(|parts| GpuMesh::upload(gpu, parts, &paints).map(Arc::new));
         let meshes = meshes.collect::<Result<_, _>>()?;
@@ -128,13 +131,21 @@ impl GpuModel {
             at_rest.push(node.parent.map_or(own, |parent| at_rest[parent] * own));
         }
         let least = (bounds.size().length() / 4.0).max(1e-6);
-        let distances: Vec<f32> = at_rest.iter().map(|at| at.translation.distance(bounds.centre()).max(least)).collect();
-        let lights = nodes.iter().zip(&distances).filter_map(|(node, far)| Some(fixture::brightness(node.fixture?, *far)));
+        let distances: Vec<f32> =
+            at_rest.iter().map(|at| at.translation.distance(bounds.centre()).max(least)).collect();
+        let lights = nodes
+            .iter()
+            .zip(&distances)
+            .filter_map(|(node, far)| Some(fixture::brightness(node.fixture?, *far)));
         Ok(Self { brightest: lights.fold(0.0, f32::max), nodes, names, meshes, skins, animations, distances })
     }
 
     /// A model that was set in the cache, a shape, or a file beside `base`.
-    pub(super) fn named(name: &str, base: Option<&MediaFile>, resources: &Resources) -> Result<Arc<Self>, Problem> {
+    pub(super) fn named(
+        name: &str,
+        base: Option<&MediaFile>,
+        resources: &Resources,
+    ) -> Result<Arc<Self>, Problem> {
         let shape = name::fold(name);
         if crate::media::SHAPES.contains(&shape.as_ref()) {
             return resources.get_or_make(shape.as_ref(), || {

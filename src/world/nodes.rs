@@ -211,7 +211,8 @@ impl World {
         for written in path.split('/').map(str::trim).filter(|step| !step.is_empty()) {
             let (step, above) = (&name::derive(written), found.unwrap_or(ROOT));
             let anywhere = || tree.find(step).or_else(|| tree.walk(ROOT).find_map(|slot| within(slot, step)));
-            let next = tree.child(above, step).or_else(|| found.map_or_else(anywhere, |_| within(above, step)));
+            let next =
+                tree.child(above, step).or_else(|| found.map_or_else(anywhere, |_| within(above, step)));
             let known = tree.walk(above).skip(1).map(|slot| tree.name(slot));
             found = Some(next.ok_or_else(|| Problem::new(name::unknown("object", written, known)))?);
         }

@@ -25,14 +25,21 @@ pub struct Traits {
 impl Material {
     /// In the order of the shader's bindings.
     pub(super) fn maps(&self) -> [Option<&Map>; MAPS] {
-        [&self.color_map, &self.metallic_roughness_map, &self.normal_map, &self.occlusion_map, &self.emissive_map]
-            .map(Option::as_ref)
+        [
+            &self.color_map,
+            &self.metallic_roughness_map,
+            &self.normal_map,
+            &self.occlusion_map,
+            &self.emissive_map,
+        ]
+        .map(Option::as_ref)
     }
 
     /// The shader's `Material`.
     fn uniforms(&self) -> Vec<Vec4> {
         let rows = |map: Option<&Map>| {
-            let ([x, y, shift], second) = map.map(|map| (map.transform.to_cols_array_2d(), map.uses_second_uv)).unwrap_or_default();
+            let ([x, y, shift], second) =
+                map.map(|map| (map.transform.to_cols_array_2d(), map.uses_second_uv)).unwrap_or_default();
             [0, 1].map(|row| Vec4::new(x[row], y[row], shift[row], second.into()))
         };
         let surface = Vec4::new(self.metallic, self.roughness, self.cutoff, self.normal_scale);
@@ -83,7 +90,8 @@ impl Textures<'_> {
             Pixels::Embedded(bytes) => {
                 let key = (bytes.as_ptr(), keeps_alpha);
                 if !self.embedded.contains_key(&key) {
-                    let texture = Texture::upload(self.resources.gpu(), Image::from_bytes(bytes, keeps_alpha)?)?;
+                    let texture =
+                        Texture::upload(self.resources.gpu(), Image::from_bytes(bytes, keeps_alpha)?)?;
                     self.embedded.insert(key, (bytes.clone(), Arc::new(texture)));
                 }
                 return Ok(self.embedded[&key].1.clone());
@@ -100,7 +108,9 @@ impl Textures<'_> {
         let maps = material.maps();
         let textures = std::array::from_fn(|index| {
             let keeps_alpha = index == 0 && material.alpha != AlphaMode::Opaque;
-            self.load(&maps[index]?.pixels, keeps_alpha, &blank).map_err(|problem| self.missing.push(problem)).ok()
+            self.load(&maps[index]?.pixels, keeps_alpha, &blank)
+                .map_err(|problem| self.missing.push(problem))
+                .ok()
         });
         material.forget_embedded_pixels();
         let usage = wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST;
@@ -119,7 +129,9 @@ impl Textures<'_> {
 impl Material {
     fn forget_embedded_pixels(&mut self) {
         let Self { color_map, metallic_roughness_map, normal_map, occlusion_map, emissive_map, .. } = self;
-        for map in [color_map, metallic_roughness_map, normal_map, occlusion_map, emissive_map].into_iter().flatten() {
+        for map in
+            [color_map, metallic_roughness_map, normal_map, occlusion_map, emissive_map].into_iter().flatten()
+        {
             if let Pixels::Embedded(bytes) = &mut map.pixels {
                 *bytes = Arc::default();
             }
@@ -129,7 +141,8 @@ impl Material {
 
 fn traits(material: &Material, textures: &[Option<Arc<Texture>>; MAPS]) -> Traits {
     let is_live = matches!(material.color_map, Some(Map { pixels: Pixels::Node(_), .. }));
-    let has_alpha = material.color.0.w < 1.0 || !is_live && textures[0].as_ref().is_some_and(|map| !map.is_opaque);
+    let has_alpha =
+        material.color.0.w < 1.0 || !is_live && textures[0].as_ref().is_some_and(|map| !map.is_opaque);
     let alpha = match material.alpha {
         AlphaMode::Auto if has_alpha => AlphaMode::Blend,
         AlphaMode::Auto => AlphaMode::Opaque,
@@ -167,7 +180,8 @@ fn bind(
     // Shared, as a device allows only a few thousand samplers.
     let samplers = material.maps().map(|map| {
         let (wrap, is_blocky) = map.map_or(([Wrap::Repeat; 2], false), |map| (map.wrap, map.is_blocky));
-        let shared = resources.get_or_make(format!("{wrap:?}{is_blocky}"), || Ok(sampler(gpu, wrap, is_blocky)));
+        let shared =
+            resources.get_or_make(format!("{wrap:?}{is_blocky}"), || Ok(sampler(gpu, wrap, is_blocky)));
         shared.expect("making a sampler gives no error")
     });
     let maps = textures.iter().zip(&samplers).flat_map(|(texture, sampler)| {
@@ -180,19 +194,24 @@ fn bind(
 impl Paint {
     /// Takes on `material` if that needs no other images; if it does, gives it back.
     pub fn repaint(&mut self, material: Material, resources: &Resources) -> Option<Material> {
-        let is_same = |(old, new): (Option<&Map>, Option<&Map>)| match (old.map(|map| &map.pixels), new.map(|map| &map.pixels)) {
+        let is_same = |(old, new): (Option<&Map>, Option<&Map>)| match (
+            old.map(|map| &map.pixels),
+            new.map(|map| &map.pixels),
+        ) {
             (None, None) | (Some(Pixels::Node(_)), Some(Pixels::Node(_))) => true,
             (Some(Pixels::Named(old)), Some(Pixels::Named(new))) => old == new,
             (Some(Pixels::File(old)), Some(Pixels::File(new))) => old.path() == new.path(),
             _ => false,
         };
-        let ignores_alpha = |material: &Material| material.color_map.is_some() && material.alpha == AlphaMode::Opaque;
+        let ignores_alpha =
+            |material: &Material| material.color_map.is_some() && material.alpha == AlphaMode::Opaque;
         if !self.material.maps().into_iter().zip(material.maps()).all(is_same)
             || ignores_alpha(&self.material) != ignores_alpha(&material)
         {
             return Some(material);
         }
-        let sampling = |material: &Material| material.maps().map(|map| map.map(|map| (map.wrap, map.is_blocky)));
+        let sampling =
+            |material: &Material| material.maps().map(|map| map.map(|map| (map.wrap, map.is_blocky)));
         if sampling(&self.material) != sampling(&material) {
             self.group = bind(resources, &material, &self.uniforms, &self.textures, &self.blank);
         }

@@ -56,7 +56,8 @@ impl Poser {
         if pose.spin != self.spin {
             // In f64, so that a spin is still smooth after months.
             let turns = pose.spin.to_array().map(|spin| f64::from(spin) * (self.seconds / 360.0));
-            (self.spin, self.turned) = (pose.spin, turns.map(|turns| (turns - turns as i64 as f64) as f32).into());
+            (self.spin, self.turned) =
+                (pose.spin, turns.map(|turns| (turns - turns as i64 as f64) as f32).into());
         }
         let turns = Vec3A::from(pose.rotation) * (1.0 / 360.0) + self.turned;
         let (sin, cos) = (sine(turns), sine(turns + 0.25));

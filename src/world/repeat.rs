@@ -12,7 +12,11 @@ use crate::problem::Problem;
 use crate::show::{Copies, Grid, Ring, Role, Scatter};
 
 /// Where each copy stands, and how it is turned before its own rotation.
-fn places(role: Role, values: &[crate::attribute::Value], seed: u64) -> (usize, Box<dyn FnMut(usize) -> Pose>) {
+fn places(
+    role: Role,
+    values: &[crate::attribute::Value],
+    seed: u64,
+) -> (usize, Box<dyn FnMut(usize) -> Pose>) {
     match role {
         Role::Grid => {
             let Grid { count, spacing } = Grid::read(values);
@@ -30,12 +34,16 @@ fn places(role: Role, values: &[crate::attribute::Value], seed: u64) -> (usize, 
                 let share = index as f32 / count as f32;
                 let (sin, cos) = (share * turns * TAU).sin_cos();
                 let height = (index as f32 - (count - 1) as f32 / 2.0) / count as f32 * rise;
-                Pose { rotation: Vec3::Y * share * turns * 360.0, ..Pose::at([sin * radius, height, cos * radius]) }
+                Pose {
+                    rotation: Vec3::Y * share * turns * 360.0,
+                    ..Pose::at([sin * radius, height, cos * radius])
+                }
             };
             (count as usize, Box::new(place))
         }
         _ => {
-            let (Scatter { count, size }, mut random) = (Scatter::read(values), fastrand::Rng::with_seed(!seed));
+            let (Scatter { count, size }, mut random) =
+                (Scatter::read(values), fastrand::Rng::with_seed(!seed));
             let place = move |_| Pose::at(size.0 * Vec3::from(std::array::from_fn(|_| random.f32() - 0.5)));
             (count as usize, Box::new(place))
         }
@@ -70,14 +78,18 @@ impl World {
         for (index, copy) in inner.into_iter().enumerate() {
             let (base, share) = (place(index), index as f32 / (count - 1).max(1) as f32);
             self.nodes.poses[copy.slot as usize] = Pose {
-                rotation: base.rotation + copies.copy_rotation + copies.twist * share + copies.vary_rotation.0 * signed(),
+                rotation: base.rotation
+                    + copies.copy_rotation
+                    + copies.twist * share
+                    + copies.vary_rotation.0 * signed(),
                 spin: copies.copy_spin + copies.vary_spin.0 * signed(),
                 scale: copies.copy_scale.0 * (1.0 + copies.vary_scale * signed().x),
                 ..base
             };
             let body = &mut self.nodes.bodies[copy.slot as usize];
             body.color = Color(copies.first_color.0.lerp(copies.last_color.0, share));
-            let model_of = |worn: &Option<super::body::Worn>| worn.as_ref().map(|worn| Arc::as_ptr(&worn.model));
+            let model_of =
+                |worn: &Option<super::body::Worn>| worn.as_ref().map(|worn| Arc::as_ptr(&worn.model));
             if model_of(&body.worn) != model_of(&worn) {
                 self.wear(copy, worn.clone())?;
             }

@@ -191,7 +191,8 @@ impl Solver {
                 transforms[ROOT as usize] = Affine3A::IDENTITY;
             }
             for row in &self.rows[span] {
-                transforms[row.slot as usize] = poser.place(&poses[row.slot as usize], &transforms[row.parent as usize]);
+                transforms[row.slot as usize] =
+                    poser.place(&poses[row.slot as usize], &transforms[row.parent as usize]);
             }
         }
         self.moved.add(self.unplaced.0.drain(..));

@@ -131,7 +131,8 @@ impl Tree {
     pub fn walk(&self, top: u32) -> impl Iterator<Item = u32> {
         std::iter::successors(Some(top), move |slot| {
             let below_top = || self.lineage(*slot).take_while(|above| *above != top);
-            some(self.at(*slot).first_child).or_else(|| below_top().find_map(|above| some(self.at(above).next)))
+            some(self.at(*slot).first_child)
+                .or_else(|| below_top().find_map(|above| some(self.at(above).next)))
         })
     }
 

@@ -21,6 +21,11 @@ impl World {
         self.solver.is_spinning() || !self.playing.is_empty() || self.view.orbit_spin != 0.0
     }
 
+    /// The cache that its models and textures come from.
+    pub fn resources(&self) -> &crate::gpu::Resources {
+        &self.resources
+    }
+
     pub(crate) fn revision(&self) -> u64 {
         self.revision
     }

@@ -70,7 +70,10 @@ impl World {
         for (name, pending) in arrived.collect::<Vec<_>>() {
             match pending.take() {
                 Some(Ok(model)) => drop(self.wardrobe.learn(&name, model)),
-                failed => failed.and_then(Result::err).into_iter().for_each(|problem| self.resources.report(problem)),
+                failed => failed
+                    .and_then(Result::err)
+                    .into_iter()
+                    .for_each(|problem| self.resources.report(problem)),
             }
         }
         let settled = self.wardrobe.wanted.extract_if(|_, name| !self.wardrobe.loading.contains_key(name));
@@ -106,7 +109,9 @@ impl World {
             return self.lay_out_copies(id).inspect_err(|_| self.touch(id.slot).worn = old);
         }
         let model = worn.as_ref().map(|worn| worn.model.clone());
-        self.make_room(model.as_ref().map_or(0, |model| model.inner_nodes()).saturating_sub(body.inner().len()))?;
+        self.make_room(
+            model.as_ref().map_or(0, |model| model.inner_nodes()).saturating_sub(body.inner().len()),
+        )?;
         self.restructure();
         let body = &mut self.nodes.bodies[id.slot as usize];
         (body.mesh, body.worn) = (model.as_ref().and_then(|model| model.lone_mesh()), worn);

@@ -103,12 +103,18 @@ impl Batches {
                 made.clusters.push(Cluster { instances, rows, bounds: Bounds::EMPTY });
             }
             let (instances, clusters) = (first..made.slots.len() as u32, first_cluster..made.clusters.len());
-            let mut batch = Batch { mesh: mesh.clone(), material, pipelines: Vec::new(), instances, clusters };
+            let mut batch =
+                Batch { mesh: mesh.clone(), material, pipelines: Vec::new(), instances, clusters };
             for part in &mesh.parts {
                 let traits = batch.paint(part, &world.coats).traits;
-                let (variant, shadow) = (style.variant(traits, part, manner), style.shadow_variant(traits, part));
+                let (variant, shadow) =
+                    (style.variant(traits, part, manner), style.shadow_variant(traits, part));
                 let (shown, shadow) = (pipeline(variant), shadow.and_then(&mut pipeline));
-                batch.pipelines.extend(shown.map(|shown| PartPipelines { shown, shadow, is_blended: variant.is_blended }));
+                batch.pipelines.extend(shown.map(|shown| PartPipelines {
+                    shown,
+                    shadow,
+                    is_blended: variant.is_blended,
+                }));
             }
             made.batches.push(batch);
         }

@@ -16,7 +16,11 @@ impl Body {
     fn joints(&self, solver: &Solver) -> impl Iterator<Item = Affine3A> {
         self.skeleton().into_iter().flat_map(|skeleton| {
             let binds = &skeleton.model.skins[skeleton.skin].inverse_binds;
-            skeleton.joints.iter().zip(binds).map(|(joint, bind)| solver.transforms[joint.slot as usize] * *bind)
+            skeleton
+                .joints
+                .iter()
+                .zip(binds)
+                .map(|(joint, bind)| solver.transforms[joint.slot as usize] * *bind)
         })
     }
 
@@ -29,8 +33,10 @@ impl Body {
 
     /// The box, in the world, around its mesh as that is bent now.
     pub(super) fn bent_bounds(&self, mesh: &GpuMesh, transform: &Affine3A, solver: &Solver) -> Bounds {
-        let reach: f32 = self.weights(mesh).zip(&mesh.morph_reach).map(|(weight, reach)| weight.abs() * reach).sum();
-        let grown = |bounds: Bounds| Bounds { min: bounds.min - Vec3A::splat(reach), max: bounds.max + reach };
+        let reach: f32 =
+            self.weights(mesh).zip(&mesh.morph_reach).map(|(weight, reach)| weight.abs() * reach).sum();
+        let grown =
+            |bounds: Bounds| Bounds { min: bounds.min - Vec3A::splat(reach), max: bounds.max + reach };
         let moved = self.joints(solver).zip(&mesh.joint_bounds).filter(|(_, bounds)| !bounds.is_empty());
         let skinned = moved.map(|(joint, bounds)| grown(*bounds).moved(&joint)).reduce(Bounds::union);
         skinned.unwrap_or_else(|| grown(mesh.bounds).moved(transform))

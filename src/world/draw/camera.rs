@@ -92,33 +92,49 @@ impl Camera {
 impl World {
     /// Of a camera or a light.
     pub(super) fn viewpoint(&self, slot: u32) -> Viewpoint {
-        let (own, aim) = (&self.solver.transforms[slot as usize], self.nodes.bodies[slot as usize].own::<Aim>());
+        let (own, aim) =
+            (&self.solver.transforms[slot as usize], self.nodes.bodies[slot as usize].own::<Aim>());
         let above = &self.solver.transforms[self.nodes.tree.parent(slot).unwrap_or(slot) as usize];
         let (eye, target) = (own.translation.into(), above.transform_point3(aim.look_at));
-        let (forward, up) =
-            if aim.aimed && target != eye { (target - eye, above.y_axis) } else { ((-own.z_axis).into(), own.y_axis) };
+        let (forward, up) = if aim.aimed && target != eye {
+            (target - eye, above.y_axis)
+        } else {
+            ((-own.z_axis).into(), own.y_axis)
+        };
         Viewpoint::new(eye, forward, up.into())
     }
 
     /// The attributes that a camera or light has after those of `Aim`.
     pub(super) fn fixture<T: Declared>(&self, slot: u32) -> T {
-        self.nodes.bodies[slot as usize].own_values().map_or_else(T::defaults, |own| T::read(&own[Aim::COUNT..]))
+        self.nodes.bodies[slot as usize]
+            .own_values()
+            .map_or_else(T::defaults, |own| T::read(&own[Aim::COUNT..]))
     }
 
     /// The camera that `view` names, if it names one.
     pub(crate) fn named_camera(&self) -> Result<Option<u32>, crate::problem::Problem> {
-        let Some(name) = Some(self.view.camera.trim()).filter(|name| !name.is_empty()) else { return Ok(None) };
+        let Some(name) = Some(self.view.camera.trim()).filter(|name| !name.is_empty()) else {
+            return Ok(None);
+        };
         let id = self.find(name)?;
         let is_camera = self.body(id)?.role == Role::Camera;
-        is_camera.then_some(Some(id.slot)).ok_or_else(|| crate::problem::Problem::new(format!("`{name}` is not a camera")))
+        is_camera
+            .then_some(Some(id.slot))
+            .ok_or_else(|| crate::problem::Problem::new(format!("`{name}` is not a camera")))
     }
 
     pub(super) fn camera(&self, framing: &Framing, aspect: f32, scene: Bounds) -> Camera {
         let is_default = |slot: &u32| {
             let body = &self.nodes.bodies[*slot as usize];
-            body.role == Role::Camera && !body.is_inner && self.solver.appearances[*slot as usize].opacity > 0.0
+            body.role == Role::Camera
+                && !body.is_inner
+                && self.solver.appearances[*slot as usize].opacity > 0.0
         };
-        let chosen = self.named_camera().ok().flatten().or_else(|| self.solver.fixtures.iter().copied().find(is_default));
+        let chosen = self
+            .named_camera()
+            .ok()
+            .flatten()
+            .or_else(|| self.solver.fixtures.iter().copied().find(is_default));
         let (from, lens) = match chosen {
             Some(slot) => (self.viewpoint(slot), self.fixture(slot)),
             None => framing.camera(&self.view, aspect, self.time.seconds, scene),

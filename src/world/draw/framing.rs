@@ -32,17 +32,29 @@ impl Framing {
     /// Makes room for the whole to turn about its centre, and gives that.
     pub fn allow_any_turn(&mut self) -> Vec3 {
         let centre = self.bounds.centre();
-        (self.bounds, self.fitted_orbit) = (Bounds { min: centre - self.radius, max: centre + self.radius }, None);
+        (self.bounds, self.fitted_orbit) =
+            (Bounds { min: centre - self.radius, max: centre + self.radius }, None);
         centre.into()
     }
 
-    pub(super) fn camera(&self, view: &WorldView, aspect: f32, seconds: f64, scene: Bounds) -> (Viewpoint, Camera) {
+    pub(super) fn camera(
+        &self,
+        view: &WorldView,
+        aspect: f32,
+        seconds: f64,
+        scene: Bounds,
+    ) -> (Viewpoint, Camera) {
         let (centre, radius) = (Vec3::from(self.bounds.centre()), self.radius * MARGIN);
         let slope = Vec2::new(aspect, 1.0) * (view.fov.to_radians() / 2.0).tan();
-        let (mut distance, mut half_height) = (radius / slope.min_element().atan().sin(), radius / aspect.min(1.0));
+        let (mut distance, mut half_height) =
+            (radius / slope.min_element().atan().sin(), radius / aspect.min(1.0));
         if let Some(orbit) = self.fitted_orbit {
-            let corners = self.bounds.corners().map(|corner| turn(self.front + orbit).inverse() * (Vec3::from(corner) - centre));
-            let most = |need: &dyn Fn(Vec3) -> f32| corners.into_iter().map(need).fold(radius * 1e-3, f32::max);
+            let corners = self
+                .bounds
+                .corners()
+                .map(|corner| turn(self.front + orbit).inverse() * (Vec3::from(corner) - centre));
+            let most =
+                |need: &dyn Fn(Vec3) -> f32| corners.into_iter().map(need).fold(radius * 1e-3, f32::max);
             distance = distance.min(most(&|at| at.z + (at.truncate().abs() * MARGIN / slope).max_element()));
             half_height = half_height.min(most(&|at| (at.x.abs() / aspect).max(at.y.abs()) * MARGIN));
         }
@@ -68,10 +80,18 @@ impl World {
             let (body, transform) = (&nodes.bodies[slot], &solver.transforms[slot]);
             let Some(mesh) = &body.mesh else { continue };
             let is_bent = body.skeleton().is_some() || mesh.morphs > 0;
-            let bounds = if is_bent { body.bent_bounds(mesh, transform, solver) } else { mesh.bounds.moved(transform) };
+            let bounds = if is_bent {
+                body.bent_bounds(mesh, transform, solver)
+            } else {
+                mesh.bounds.moved(transform)
+            };
             let axes = [transform.x_axis, transform.y_axis, transform.z_axis];
             let stretch = axes.map(|axis| axis.length_squared()).into_iter().fold(0.0, f32::max).sqrt();
-            let reach = (bounds.size().length() / 2.0).min(if is_bent { f32::INFINITY } else { mesh.radius * stretch });
+            let reach = (bounds.size().length() / 2.0).min(if is_bent {
+                f32::INFINITY
+            } else {
+                mesh.radius * stretch
+            });
             if bounds.size().is_finite() {
                 visit(bounds, reach);
             }
@@ -89,11 +109,13 @@ impl World {
         let (mut bounds, mut radius) = (Bounds::EMPTY, f32::MIN_POSITIVE);
         moments.clone().for_each(|seconds| self.survey(seconds, |one, _| bounds = bounds.union(one)));
         for seconds in moments {
-            self.survey(seconds, |one, reach| radius = radius.max(one.centre().distance(bounds.centre()) + reach));
+            self.survey(seconds, |one, reach| {
+                radius = radius.max(one.centre().distance(bounds.centre()) + reach)
+            });
         }
         self.animate(self.time.seconds);
         let size = bounds.size();
-        let front = match size.cmplt(glam::Vec3A::splat(size.max_element() * 1e-3)).into() {
+        let front = match <[bool; 3]>::from(size.cmplt(glam::Vec3A::splat(size.max_element() * 1e-3))) {
             [true, false, false] => Vec2::X * 90.0,
             [false, true, false] => Vec2::Y * 90.0,
             _ => Vec2::ZERO,

@@ -23,12 +23,22 @@ pub struct Instance {
 const SIZE: usize = size_of::<Instance>();
 
 /// Makes `buffer` hold `bytes`, and says whether that took a new one. It is made with room to grow.
-pub fn reserve(buffer: &mut Option<wgpu::Buffer>, gpu: &Gpu, usage: wgpu::BufferUsages, bytes: usize) -> bool {
+pub fn reserve(
+    buffer: &mut Option<wgpu::Buffer>,
+    gpu: &Gpu,
+    usage: wgpu::BufferUsages,
+    bytes: usize,
+) -> bool {
     let is_short = buffer.as_ref().is_none_or(|buffer| buffer.size() < bytes as u64);
     if is_short {
         let size = (bytes + (bytes / 4).max(1 << 16)).next_multiple_of(16) as u64;
         let usage = usage | wgpu::BufferUsages::COPY_DST;
-        *buffer = Some(gpu.create_buffer(&wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false }));
+        *buffer = Some(gpu.create_buffer(&wgpu::BufferDescriptor {
+            label: None,
+            size,
+            usage,
+            mapped_at_creation: false,
+        }));
     }
     is_short
 }
@@ -77,7 +87,15 @@ impl Placed<'_> {
 
 impl Instances {
     /// Sends the instances `chosen` to `buffer`, from its instance `first` on.
-    fn send(&self, recorder: &mut Recorder, buffer: &wgpu::Buffer, first: usize, chosen: impl ExactSizeIterator<Item = u32>, slots: &[u32], solver: &Solver) {
+    fn send(
+        &self,
+        recorder: &mut Recorder,
+        buffer: &wgpu::Buffer,
+        first: usize,
+        chosen: impl ExactSizeIterator<Item = u32>,
+        slots: &[u32],
+        solver: &Solver,
+    ) {
         let pack = |instance: u32| {
             let slot = slots[instance as usize] as usize;
             let pose = self.pose_starts.get(instance as usize).copied().unwrap_or(0);
@@ -99,14 +117,21 @@ impl Instances {
                 body.push_pose(&batch.mesh, placed.solver, &mut self.pose_values);
             }
         }
-        let is_new = reserve(&mut self.poses, &recorder.gpu, wgpu::BufferUsages::STORAGE, self.pose_values.len() * 16);
+        let is_new =
+            reserve(&mut self.poses, &recorder.gpu, wgpu::BufferUsages::STORAGE, self.pose_values.len() * 16);
         let values = self.pose_values.iter().map(|value| bytemuck::cast::<_, [u8; 16]>(*value));
         recorder.upload(self.poses.as_ref().expect("it was just reserved"), 0, values);
         is_new
     }
 
     /// Sends the clusters that hold `moved` rows, or with `None` all. Says whether `poses` is a new buffer.
-    pub fn update(&mut self, recorder: &mut Recorder, batches: &mut Batches, placed: &Placed<'_>, moved: Option<&Spans>) -> bool {
+    pub fn update(
+        &mut self,
+        recorder: &mut Recorder,
+        batches: &mut Batches,
+        placed: &Placed<'_>,
+        moved: Option<&Spans>,
+    ) -> bool {
         if moved.is_some_and(Spans::is_empty) {
             return false;
         }
@@ -120,7 +145,9 @@ impl Instances {
             // A skin moves with its joints, wherever in the tree they are.
             let is_bent = batch.is_bent();
             let has_moved = |rows: &Range<u32>| is_bent || moved.is_none_or(|moved| moved.meets(rows));
-            for cluster in clusters[batch.clusters.clone()].iter_mut().filter(|cluster| has_moved(&cluster.rows)) {
+            for cluster in
+                clusters[batch.clusters.clone()].iter_mut().filter(|cluster| has_moved(&cluster.rows))
+            {
                 let Range { start, end } = cluster.instances;
                 // In pieces small enough to be still in the cache from having been measured.
                 if unsent.end != start || unsent.len() >= 4096 {
@@ -129,7 +156,8 @@ impl Instances {
                 }
                 unsent.end = end;
                 let members = slots[start as usize..end as usize].iter();
-                cluster.bounds = members.fold(Bounds::EMPTY, |all, slot| placed.bounds(*slot, &batch.mesh, is_bent).union(all));
+                cluster.bounds = members
+                    .fold(Bounds::EMPTY, |all, slot| placed.bounds(*slot, &batch.mesh, is_bent).union(all));
             }
         }
         self.send(recorder, all, unsent.start as usize, unsent, slots, placed.solver);
@@ -137,7 +165,13 @@ impl Instances {
     }
 
     /// Calls `seen` with each instance of `batch` that is in view, and its box.
-    fn cull(batch: &Batch, batches: &Batches, placed: &Placed<'_>, camera: &Camera, mut seen: impl FnMut(u32, Bounds)) {
+    fn cull(
+        batch: &Batch,
+        batches: &Batches,
+        placed: &Placed<'_>,
+        camera: &Camera,
+        mut seen: impl FnMut(u32, Bounds),
+    ) {
         let is_bent = batch.is_bent();
         let clusters = batches.clusters[batch.clusters.clone()].iter();
         for cluster in clusters.filter(|cluster| camera.overlap(cluster.bounds) != Overlap::None) {
@@ -151,33 +185,52 @@ impl Instances {
     }
 
     /// What to draw: the opaque, and then the blended from back to front.
-    pub fn pick(&mut self, recorder: &mut Recorder, batches: &Batches, placed: &Placed<'_>, camera: &Camera) -> Vec<Run> {
+    pub fn pick(
+        &mut self,
+        recorder: &mut Recorder,
+        batches: &Batches,
+        placed: &Placed<'_>,
+        camera: &Camera,
+    ) -> Vec<Run> {
         let mut runs = Vec::new();
         self.picks.clear();
         self.by_depth.clear();
         for (index, batch) in batches.batches.iter().enumerate() {
             if batch.pipelines.iter().any(|part| part.is_blended) {
-                let note = |instance, bounds: Bounds| self.by_depth.push((camera.depth(bounds.centre()), instance, index));
+                let note = |instance, bounds: Bounds| {
+                    self.by_depth.push((camera.depth(bounds.centre()), instance, index))
+                };
                 Self::cull(batch, batches, placed, camera, note);
             }
             if batch.pipelines.iter().all(|part| part.is_blended) {
                 continue;
             }
             let clusters = &batches.clusters[batch.clusters.clone()];
-            let inside = clusters.iter().filter(|cluster| camera.overlap(cluster.bounds) == Overlap::Whole).count();
+            let inside =
+                clusters.iter().filter(|cluster| camera.overlap(cluster.bounds) == Overlap::Whole).count();
             // Picking costs more than it saves when nearly all are in view.
             let (is_picked, start) = (inside * 4 < clusters.len() * 3, self.picks.len() as u32);
             if is_picked {
                 Self::cull(batch, batches, placed, camera, |instance, _| self.picks.push(instance));
             }
             let instances = if is_picked { start..self.picks.len() as u32 } else { batch.instances.clone() };
-            runs.extend((!instances.is_empty()).then_some(Run { batch: index, instances, is_picked, is_blended: false }));
+            runs.extend((!instances.is_empty()).then_some(Run {
+                batch: index,
+                instances,
+                is_picked,
+                is_blended: false,
+            }));
         }
         self.by_depth.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
         for alike in self.by_depth.chunk_by(|a, b| a.2 == b.2) {
             let start = self.picks.len() as u32;
             self.picks.extend(alike.iter().map(|(_, instance, _)| instance));
-            runs.push(Run { batch: alike[0].2, instances: start..self.picks.len() as u32, is_picked: true, is_blended: true });
+            runs.push(Run {
+                batch: alike[0].2,
+                instances: start..self.picks.len() as u32,
+                is_picked: true,
+                is_blended: true,
+            });
         }
         reserve(&mut self.picked, &recorder.gpu, wgpu::BufferUsages::VERTEX, self.picks.len() * SIZE);
         let picked = self.picked.as_ref().expect("it was just reserved");

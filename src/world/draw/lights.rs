@@ -49,14 +49,22 @@ impl ShadowView {
     fn to_map(&self) -> Mat4 {
         let half = self.side as f32 / SHADOW_SIDE as f32 / 2.0;
         let middle = self.corner.as_vec2() / SHADOW_SIDE as f32 + half;
-        Mat4::from_translation(middle.extend(0.0)) * Mat4::from_scale(Vec3::new(half, -half, 1.0)) * self.to_clip
+        Mat4::from_translation(middle.extend(0.0))
+            * Mat4::from_scale(Vec3::new(half, -half, 1.0))
+            * self.to_clip
     }
 }
 
 impl Lamp {
     /// Its views, and how wide a texel of them is: at a distance of 1, unless they are parallel.
     fn shadow_views(&self, scene: Bounds) -> (Vec<ShadowView>, f32) {
-        let whole = |projection: Mat4| vec![ShadowView { to_clip: projection * self.from.matrix(), corner: UVec2::ZERO, side: SHADOW_SIDE }];
+        let whole = |projection: Mat4| {
+            vec![ShadowView {
+                to_clip: projection * self.from.matrix(),
+                corner: UVec2::ZERO,
+                side: SHADOW_SIDE,
+            }]
+        };
         let near = scene.size().length().max(1e-6) * 1e-4;
         let cone = |slope: f32| perspective_infinite_reverse(slope.atan() * 2.0, 1.0, near);
         match self.light.beam {
@@ -84,8 +92,13 @@ impl Lamp {
 
     /// Turns the cosine of the angle from its axis into 0..1.
     fn cone(&self) -> Vec2 {
-        let [outer, inner] = [1.0, 1.0 - self.light.softness].map(|share| (self.light.angle.to_radians() / 2.0 * share).cos());
-        if self.light.beam == Beam::Spot { Vec2::new(1.0, -outer) / (inner - outer).max(1e-5) } else { Vec2::Y }
+        let [outer, inner] =
+            [1.0, 1.0 - self.light.softness].map(|share| (self.light.angle.to_radians() / 2.0 * share).cos());
+        if self.light.beam == Beam::Spot {
+            Vec2::new(1.0, -outer) / (inner - outer).max(1e-5)
+        } else {
+            Vec2::Y
+        }
     }
 }
 
@@ -106,7 +119,11 @@ fn studio(camera: &Camera) -> Vec<Lamp> {
 
 impl World {
     fn light_slots(&self) -> impl Iterator<Item = u32> {
-        self.solver.fixtures.iter().copied().filter(|slot| self.nodes.bodies[*slot as usize].role == Role::Light)
+        self.solver
+            .fixtures
+            .iter()
+            .copied()
+            .filter(|slot| self.nodes.bodies[*slot as usize].role == Role::Light)
     }
 
     /// Hidden lights count too, so that switching one on makes nothing.
@@ -118,9 +135,11 @@ impl World {
 
     fn lamps(&self, camera: &Camera) -> Vec<Lamp> {
         let lamp = |slot: u32| {
-            let (light, opacity) = (self.fixture::<Light>(slot), self.solver.appearances[slot as usize].opacity);
+            let (light, opacity) =
+                (self.fixture::<Light>(slot), self.solver.appearances[slot as usize].opacity);
             let spread = if light.beam == Beam::Directional { 1.0 } else { light.reach * light.reach };
-            let color = self.nodes.bodies[slot as usize].color.to_linear().truncate() * light.intensity * opacity;
+            let color =
+                self.nodes.bodies[slot as usize].color.to_linear().truncate() * light.intensity * opacity;
             (color != Vec3::ZERO).then(|| Lamp { from: self.viewpoint(slot), color: color * spread, light })
         };
         match self.light_slots().next() {
@@ -131,7 +150,8 @@ impl World {
 
     pub(super) fn lighting(&self, camera: &Camera, scene: Bounds, most_shadow_maps: usize) -> Lighting {
         let lamps = self.lamps(camera);
-        let eye = if camera.is_parallel { (-camera.from.forward).extend(0.0) } else { camera.from.eye.extend(1.0) };
+        let eye =
+            if camera.is_parallel { (-camera.from.forward).extend(0.0) } else { camera.from.eye.extend(1.0) };
         let mut uniforms = columns(camera.to_clip).to_vec();
         uniforms.extend([eye, self.view.ambient.to_linear().with_w(lamps.len() as f32)]);
         let end_of_lights = uniforms.len() + MOST_LIGHTS * 4;

@@ -80,7 +80,9 @@ impl World {
         self.renderer.is_waiting = parts.is_none();
         self.solver.needs_batching &= self.renderer.is_waiting;
         match parts {
-            Some((Ok(rig), Ok(batches))) => self.renderer.kit = Some(Kit { style, size, rig, batches, stage_groups: None }),
+            Some((Ok(rig), Ok(batches))) => {
+                self.renderer.kit = Some(Kit { style, size, rig, batches, stage_groups: None })
+            }
             Some((Err(problem), _) | (_, Err(problem))) => self.resources.report(problem),
             None => {}
         }
@@ -95,13 +97,19 @@ impl World {
         self.solver.place(&mut self.nodes, self.time.seconds);
         let is_new = self.refit(UVec2::new(target.texture().width(), target.texture().height()));
         let moved = std::mem::take(&mut self.solver.moved);
-        let (Renderer { kit, instances, .. }, placed) = (&mut self.renderer, Placed { nodes: &self.nodes, solver: &self.solver });
+        let (Renderer { kit, instances, .. }, placed) =
+            (&mut self.renderer, Placed { nodes: &self.nodes, solver: &self.solver });
         let kit = kit.as_mut()?;
-        if instances.update(recorder, &mut kit.batches, &placed, (!is_new).then_some(&moved)) || kit.stage_groups.is_none() {
+        if instances.update(recorder, &mut kit.batches, &placed, (!is_new).then_some(&moved))
+            || kit.stage_groups.is_none()
+        {
             let (gpu, poses) = (&recorder.gpu, instances.poses.as_ref()?);
             let group = |maps: &ShadowMaps| {
                 use wgpu::BindingResource::{Sampler, TextureView};
-                gpu.bind(&stage_layout(gpu), [poses.as_entire_binding(), TextureView(&maps.all), Sampler(&maps.compare)])
+                gpu.bind(
+                    &stage_layout(gpu),
+                    [poses.as_entire_binding(), TextureView(&maps.all), Sampler(&maps.compare)],
+                )
             };
             kit.stage_groups = Some([group(&kit.rig.shadows), group(&kit.rig.no_shadows)]);
         }
@@ -109,53 +117,103 @@ impl World {
         Some(clusters.fold(self.framing?.bounds, |all, one| one.union(all)))
     }
 
-    fn call<'a>(&'a self, batch: &'a Batch, part: &'a GpuPart, pipeline: &'a wgpu::RenderPipeline) -> Call<'a> {
-        Call { pipeline, paint: batch.paint(part, &self.coats), part, is_picked: false, instances: batch.instances.clone() }
+    fn call<'a>(
+        &'a self,
+        batch: &'a Batch,
+        part: &'a GpuPart,
+        pipeline: &'a wgpu::RenderPipeline,
+    ) -> Call<'a> {
+        Call {
+            pipeline,
+            paint: batch.paint(part, &self.coats),
+            part,
+            is_picked: false,
+            instances: batch.instances.clone(),
+        }
     }
 
-    /// Draws on `target`, which it clears first. `picture_of` gives the pictures that its materials show.
-    pub(crate) fn draw(&mut self, recorder: &mut Recorder, target: &wgpu::TextureView, picture_of: &dyn Fn(NodeId) -> Option<Texture>) {
+    /// Draws on `target`, over the premultiplied colour `ground`. `picture_of` gives the pictures that its materials show.
+    pub(crate) fn draw(
+        &mut self,
+        recorder: &mut Recorder,
+        target: &wgpu::TextureView,
+        ground: Vec4,
+        picture_of: &dyn Fn(NodeId) -> Option<Texture>,
+    ) {
         self.coats.paints_mut().for_each(|paint| paint.show_pictures(&self.resources, picture_of));
         let Some((scene, framing)) = self.send(recorder, target).zip(self.framing) else {
-            recorder.pass_on(target, Some(Vec4::ZERO));
+            recorder.pass_on(target, Some(ground));
             return;
         };
-        let camera = self.camera(&framing, target.texture().width() as f32 / target.texture().height() as f32, scene);
+        let camera =
+            self.camera(&framing, target.texture().width() as f32 / target.texture().height() as f32, scene);
         let kit = self.renderer.kit.as_ref().expect("`send` has used it");
         let placed = Placed { nodes: &self.nodes, solver: &self.solver };
         let runs = self.renderer.instances.pick(recorder, &kit.batches, &placed, &camera);
         let (mut shown, mut casting) = (Vec::new(), Vec::new());
         for run in &runs {
             let batch = &kit.batches.batches[run.batch];
-            let parts = batch.mesh.parts.iter().zip(&batch.pipelines).filter(|(_, own)| own.is_blended == run.is_blended);
-            shown.extend(parts.map(|(part, own)| Call { is_picked: run.is_picked, instances: run.instances.clone(), ..self.call(batch, part, &own.shown) }));
+            let parts = batch
+                .mesh
+                .parts
+                .iter()
+                .zip(&batch.pipelines)
+                .filter(|(_, own)| own.is_blended == run.is_blended);
+            shown.extend(parts.map(|(part, own)| Call {
+                is_picked: run.is_picked,
+                instances: run.instances.clone(),
+                ..self.call(batch, part, &own.shown)
+            }));
         }
-        let is_there = |batch: &&Batch| kit.batches.clusters[batch.clusters.clone()].iter().any(|one| !one.bounds.is_empty());
-        for batch in kit.batches.batches.iter().filter(|_| kit.style.has_shadows && !runs.is_empty()).filter(is_there) {
+        let is_there = |batch: &&Batch| {
+            kit.batches.clusters[batch.clusters.clone()].iter().any(|one| !one.bounds.is_empty())
+        };
+        for batch in
+            kit.batches.batches.iter().filter(|_| kit.style.has_shadows && !runs.is_empty()).filter(is_there)
+        {
             let parts = batch.mesh.parts.iter().zip(&batch.pipelines);
-            casting.extend(parts.filter_map(|(part, own)| Some(self.call(batch, part, own.shadow.as_ref()?))));
+            casting
+                .extend(parts.filter_map(|(part, own)| Some(self.call(batch, part, own.shadow.as_ref()?))));
         }
         let lighting = self.lighting(&camera, scene, kit.rig.shadows.layers.len());
-        self.record(recorder, target, &lighting, [&casting, &shown], u32::MAX);
+        self.record(recorder, (target, ground), &lighting, [&casting, &shown], u32::MAX);
     }
 
-    fn record(&self, recorder: &mut Recorder, target: &wgpu::TextureView, lighting: &Lighting, [casting, shown]: [&[Call<'_>]; 2], most_indices: u32) {
-        let Some(Kit { rig, stage_groups: Some([stage, shadow_stage]), .. }) = &self.renderer.kit else { return };
+    fn record(
+        &self,
+        recorder: &mut Recorder,
+        (target, ground): (&wgpu::TextureView, Vec4),
+        lighting: &Lighting,
+        [casting, shown]: [&[Call<'_>]; 2],
+        most_indices: u32,
+    ) {
+        let Some(Kit { rig, stage_groups: Some([stage, shadow_stage]), .. }) = &self.renderer.kit else {
+            return;
+        };
         let (uniforms, instances) = (recorder.uniforms.clone(), &self.renderer.instances);
         for (views, layer) in lighting.shadow_maps.iter().zip(&rig.shadows.layers) {
             let offsets = recorder.stream_each(views.iter().map(|view| view.uniforms()));
             recorder.counts.draw_calls += (views.len() * casting.len()) as u32;
-            let mut pass = recorder.begin(None, Some(Recorder::depth_attachment(layer, 0.0, wgpu::StoreOp::Store)));
+            let mut pass =
+                recorder.begin(None, Some(Recorder::depth_attachment(layer, 0.0, wgpu::StoreOp::Store)));
             pass.set_bind_group(1, shadow_stage, &[]);
             for (view, offset) in views.iter().zip(offsets) {
-                pass.set_viewport(view.corner.x as f32, view.corner.y as f32, view.side as f32, view.side as f32, 0.0, 1.0);
+                pass.set_viewport(
+                    view.corner.x as f32,
+                    view.corner.y as f32,
+                    view.side as f32,
+                    view.side as f32,
+                    0.0,
+                    1.0,
+                );
                 pass.set_bind_group(0, &uniforms, &[offset]);
                 issue(&mut pass, casting, instances, most_indices);
             }
         }
         let offset = recorder.stream(&lighting.uniforms);
         recorder.counts.draw_calls += shown.len() as u32;
-        let mut color = Recorder::attachment(rig.attachments.multisampled.as_ref().unwrap_or(target), Some(Vec4::ZERO));
+        let mut color =
+            Recorder::attachment(rig.attachments.multisampled.as_ref().unwrap_or(target), Some(ground));
         if rig.attachments.multisampled.is_some() {
             (color.resolve_target, color.ops.store) = (Some(target), wgpu::StoreOp::Discard);
         }
@@ -167,27 +225,45 @@ impl World {
     }
 
     /// Compiles, and draws a triangle with, every pipeline that changing a node's attributes can call for.
-    pub(crate) fn rehearse(&mut self, recorder: &mut Recorder, target: &wgpu::TextureView, stand_in: &Texture) {
-        self.coats.paints_mut().for_each(|paint| paint.show_pictures(&self.resources, &|_| Some(stand_in.clone())));
+    pub(crate) fn rehearse(
+        &mut self,
+        recorder: &mut Recorder,
+        target: &wgpu::TextureView,
+        stand_in: &Texture,
+    ) {
+        self.coats
+            .paints_mut()
+            .for_each(|paint| paint.show_pictures(&self.resources, &|_| Some(stand_in.clone())));
         let Some((scene, framing)) = self.send(recorder, target).zip(self.framing) else { return };
         let kit = self.renderer.kit.as_ref().expect("`send` has used it");
         let mut cases = HashMap::new();
-        for (batch, part) in kit.batches.batches.iter().flat_map(|batch| batch.mesh.parts.iter().map(move |part| (batch, part))) {
-            let paints = part.paint.as_deref().into_iter().chain(self.coats.paints().filter(|_| part.paint.is_none()));
+        for (batch, part) in kit
+            .batches
+            .batches
+            .iter()
+            .flat_map(|batch| batch.mesh.parts.iter().map(move |part| (batch, part)))
+        {
+            let paints =
+                part.paint.as_deref().into_iter().chain(self.coats.paints().filter(|_| part.paint.is_none()));
             for paint in paints {
                 // Drivers also specialise on how each map is sampled.
                 let sampling = paint.material.maps().map(|map| map.map(|map| (map.wrap, map.is_blocky)));
-                cases.extend(kit.style.variants(paint.traits, part).map(|variant| ((variant, sampling), (paint, part, batch.instances.start))));
+                cases.extend(
+                    kit.style
+                        .variants(paint.traits, part)
+                        .map(|variant| ((variant, sampling), (paint, part, batch.instances.start))),
+                );
             }
         }
         let variants: Vec<_> = cases.keys().map(|(variant, _)| *variant).collect();
         let pipelines: Vec<_> = variants.par_iter().map(|variant| variant.get(&self.resources)).collect();
         let mut calls = [Vec::new(), Vec::new()];
         for (((variant, _), &(paint, part, first)), pipeline) in cases.iter().zip(&pipelines) {
-            let call = |pipeline| Call { pipeline, paint, part, is_picked: false, instances: first..first + 1 };
+            let call =
+                |pipeline| Call { pipeline, paint, part, is_picked: false, instances: first..first + 1 };
             calls[usize::from(!variant.is_shadow())].extend(pipeline.as_deref().ok().map(call));
         }
         let lighting = self.lighting(&self.camera(&framing, 1.0, scene), scene, kit.rig.shadows.layers.len());
-        self.record(recorder, target, &lighting, [&calls[0], &calls[1]], 3);
+        self.record(recorder, (target, Vec4::ZERO), &lighting, [&calls[0], &calls[1]], 3);
     }
 }

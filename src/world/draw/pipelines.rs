@@ -84,7 +84,8 @@ pub struct Variant {
 
 impl Style {
     pub fn variant(self, traits: Traits, part: &GpuPart, manner: Manner) -> Variant {
-        let shading = if traits.shading == Shading::Lit && !self.is_lit { Shading::Unlit } else { traits.shading };
+        let shading =
+            if traits.shading == Shading::Lit && !self.is_lit { Shading::Unlit } else { traits.shading };
         let is_blended = manner.is_fading || traits.alpha == AlphaMode::Blend;
         let is_one_sided = !traits.is_double_sided && shading != Shading::Wireframe;
         let back = if manner.is_mirrored { wgpu::Face::Front } else { wgpu::Face::Back };
@@ -103,7 +104,8 @@ impl Style {
 
     /// `None` for what casts no shadow.
     pub fn shadow_variant(self, traits: Traits, part: &GpuPart) -> Option<Variant> {
-        let casts = self.has_shadows && traits.alpha != AlphaMode::Blend && traits.shading != Shading::Wireframe;
+        let casts =
+            self.has_shadows && traits.alpha != AlphaMode::Blend && traits.shading != Shading::Wireframe;
         casts.then(|| Variant {
             samples: None,
             shading: Shading::Unlit,
@@ -119,7 +121,10 @@ impl Style {
 
     /// Every pipeline that a part can need while only its node's attributes change.
     pub fn variants(self, traits: Traits, part: &GpuPart) -> impl Iterator<Item = Variant> {
-        Manner::ALL.map(|manner| self.variant(traits, part, manner)).into_iter().chain(self.shadow_variant(traits, part))
+        Manner::ALL
+            .map(|manner| self.variant(traits, part, manner))
+            .into_iter()
+            .chain(self.shadow_variant(traits, part))
     }
 
     /// Compiles what `model` needs, on the calling thread. A failure is reported when it is drawn.
@@ -163,14 +168,23 @@ impl Variant {
 
     /// The shader, less each line that ends in `// if` and a feature that this lacks.
     fn wgsl(&self) -> String {
-        let source = concat!(include_str!("../../../shaders/world.wgsl"), include_str!("../../../shaders/light.wgsl"));
-        let is_kept = |line: &&str| line.rsplit_once("// if ").is_none_or(|(_, all)| all.split(' ').all(|one| self.has(one)));
+        let source =
+            concat!(include_str!("../../../shaders/world.wgsl"), include_str!("../../../shaders/light.wgsl"));
+        let is_kept = |line: &&str| {
+            line.rsplit_once("// if ").is_none_or(|(_, all)| all.split(' ').all(|one| self.has(one)))
+        };
         source.lines().filter(is_kept).flat_map(|line| [line, "\n"]).collect()
     }
 
     fn compile(&self, gpu: &Gpu) -> wgpu::RenderPipeline {
-        let attribute = |(shader_location, format, offset): (u32, _, usize)| wgpu::VertexAttribute { format, offset: offset as u64, shader_location };
-        let wanted = |(feature, fields): (&str, _)| (feature.is_empty() || self.has(feature)).then(|| attribute(fields));
+        let attribute = |(shader_location, format, offset): (u32, _, usize)| wgpu::VertexAttribute {
+            format,
+            offset: offset as u64,
+            shader_location,
+        };
+        let wanted = |(feature, fields): (&str, _)| {
+            (feature.is_empty() || self.has(feature)).then(|| attribute(fields))
+        };
         let of_vertex = [
             ("", (0, Float32x3, offset_of!(Vertex, position))),
             ("lit", (1, Float32x3, offset_of!(Vertex, normal))),
@@ -179,15 +193,21 @@ impl Variant {
             ("colored", (4, Unorm8x4, offset_of!(Vertex, color))),
         ];
         let columns = [0, 1, 2, 3].map(|column| ("", (5 + column as u32, Float32x3, column * 12)));
-        let rest = [("", (9, Unorm8x4, offset_of!(Instance, paint))), ("bent", (10, Uint32, offset_of!(Instance, pose)))];
+        let rest = [
+            ("", (9, Unorm8x4, offset_of!(Instance, paint))),
+            ("bent", (10, Uint32, offset_of!(Instance, pose))),
+        ];
         let of_vertex: Vec<_> = of_vertex.into_iter().filter_map(wanted).collect();
         let of_instance: Vec<_> = columns.into_iter().chain(rest).filter_map(wanted).collect();
-        let layout = |size: usize, step_mode, attributes| Some(wgpu::VertexBufferLayout { array_stride: size as u64, step_mode, attributes });
+        let layout = |size: usize, step_mode, attributes| {
+            Some(wgpu::VertexBufferLayout { array_stride: size as u64, step_mode, attributes })
+        };
         let buffers = [
             layout(size_of::<Vertex>(), wgpu::VertexStepMode::Vertex, &of_vertex),
             layout(size_of::<Instance>(), wgpu::VertexStepMode::Instance, &of_instance),
         ];
-        let groups = [Recorder::uniform_layout(gpu), stage_layout(gpu), paint_layout(gpu), bending_layout(gpu)];
+        let groups =
+            [Recorder::uniform_layout(gpu), stage_layout(gpu), paint_layout(gpu), bending_layout(gpu)];
         let blend = self.is_blended.then_some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
         let slope_scale = if self.is_shadow() { -1.5 } else { 0.0 };
         let is_wire = self.shading == Shading::Wireframe;
@@ -207,17 +227,24 @@ impl Variant {
                 ..Default::default()
             },
             samples: self.samples.unwrap_or(1),
-            ..PipelineRecipe::new(&gpu.create_shader(self.wgsl()), &groups.each_ref()[..3 + usize::from(self.is_bent)], &buffers)
+            ..PipelineRecipe::new(
+                &gpu.create_shader(self.wgsl()),
+                &groups.each_ref()[..3 + usize::from(self.is_bent)],
+                &buffers,
+            )
         })
     }
 
     pub fn get(self, resources: &Resources) -> Result<Arc<wgpu::RenderPipeline>, Problem> {
-        resources.get_or_make(format!("{self:?}"), || resources.gpu().attempt(|| self.compile(resources.gpu())))
+        resources
+            .get_or_make(format!("{self:?}"), || resources.gpu().attempt(|| self.compile(resources.gpu())))
     }
 
     /// `None` while it compiles in the background.
     pub fn request(self, resources: &Resources) -> Option<Result<Arc<wgpu::RenderPipeline>, Problem>> {
-        resources.request(format!("{self:?}"), move |resources| resources.gpu().attempt(|| self.compile(resources.gpu())))
+        resources.request(format!("{self:?}"), move |resources| {
+            resources.gpu().attempt(|| self.compile(resources.gpu()))
+        })
     }
 }
 
@@ -240,12 +267,16 @@ mod tests {
                 is_blended: false,
                 culls: None,
                 drops_backs: !is_shadow && random.bool(),
-                maps: std::array::from_fn(|map| random.bool() && (is_lit || map == 0 && (!is_shadow || alpha == AlphaMode::Mask))),
+                maps: std::array::from_fn(|map| {
+                    random.bool() && (is_lit || map == 0 && (!is_shadow || alpha == AlphaMode::Mask))
+                }),
                 is_bent: random.bool(),
             };
             let wgsl = variant.wgsl();
-            let module = naga::front::wgsl::parse_str(&wgsl).unwrap_or_else(|e| panic!("{variant:?}\n{}", e.emit_to_string(&wgsl)));
-            let mut validator = naga::valid::Validator::new(naga::valid::ValidationFlags::all(), Default::default());
+            let module = naga::front::wgsl::parse_str(&wgsl)
+                .unwrap_or_else(|e| panic!("{variant:?}\n{}", e.emit_to_string(&wgsl)));
+            let mut validator =
+                naga::valid::Validator::new(naga::valid::ValidationFlags::all(), Default::default());
             validator.validate(&module).unwrap_or_else(|error| panic!("{variant:?}\n{error:?}"));
         }
     }

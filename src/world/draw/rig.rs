@@ -37,7 +37,12 @@ impl ShadowMaps {
             view_formats: &[],
         });
         let view = |dimension, base_array_layer, array_layer_count| {
-            texture.create_view(&wgpu::TextureViewDescriptor { dimension: Some(dimension), base_array_layer, array_layer_count, ..Default::default() })
+            texture.create_view(&wgpu::TextureViewDescriptor {
+                dimension: Some(dimension),
+                base_array_layer,
+                array_layer_count,
+                ..Default::default()
+            })
         };
         Self {
             all: view(wgpu::TextureViewDimension::D2Array, 0, None),
@@ -72,13 +77,23 @@ impl Rig {
         let RigSize { canvas, samples, shadow_maps } = size;
         let attachments = resources.request(format!("{canvas} {samples}"), move |resources| {
             let gpu = resources.gpu();
-            let make = |format| gpu.create_plain_texture(canvas, format, wgpu::TextureUsages::RENDER_ATTACHMENT, [1, samples]);
-            gpu.attempt(|| Attachments { depth: make(DEPTH), multisampled: (samples > 1).then(|| make(TARGET_FORMAT)) })
+            let make = |format| {
+                gpu.create_plain_texture(canvas, format, wgpu::TextureUsages::RENDER_ATTACHMENT, [1, samples])
+            };
+            gpu.attempt(|| Attachments {
+                depth: make(DEPTH),
+                multisampled: (samples > 1).then(|| make(TARGET_FORMAT)),
+            })
         });
         let [shadows, no_shadows] = [shadow_maps, 0].map(|count| {
-            resources.request(count.to_string(), move |resources| resources.gpu().attempt(|| ShadowMaps::new(resources.gpu(), count)))
+            resources.request(count.to_string(), move |resources| {
+                resources.gpu().attempt(|| ShadowMaps::new(resources.gpu(), count))
+            })
         });
         let (attachments, shadows, no_shadows) = (attachments?, shadows?, no_shadows?);
-        Some(attachments.and_then(|attachments| Ok(Self { attachments, shadows: shadows?, no_shadows: no_shadows? })))
+        Some(
+            attachments
+                .and_then(|attachments| Ok(Self { attachments, shadows: shadows?, no_shadows: no_shadows? })),
+        )
     }
 }
