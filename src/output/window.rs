@@ -25,6 +25,9 @@ use crate::problem::{Error, Problem};
 use crate::scene::{KeyEvent, MouseAction, MouseButton};
 use crate::show::{DisplayChoice, Keys};
 
+/// How much of its display's width and height a show takes when it leaves fullscreen.
+const MOST_WINDOWED_SHARE: f64 = 0.8;
+
 pub struct WindowOptions {
     pub display: Option<DisplayChoice>,
     pub is_fullscreen: bool,
@@ -195,8 +198,9 @@ impl App<'_> {
             .filter(|_| options.is_fullscreen || options.display.is_some())
             .map(|index| monitors[index].clone());
         // Were it to reach over to another display on leaving fullscreen, F would bring it back there.
-        let room = chosen.filter(|_| options.is_fullscreen).map_or(job.output, |index| displays[index].size);
-        let shrink = (room.as_dvec2() / job.output.as_dvec2()).min_element().min(1.0);
+        let display = chosen.filter(|_| options.is_fullscreen).map(|index| displays[index].size);
+        let room = display.map_or(DVec2::INFINITY, |size| size.as_dvec2() * MOST_WINDOWED_SHARE);
+        let shrink = (room / job.output.as_dvec2()).min_element().min(1.0);
         let windowed_size = (job.output.as_dvec2() * shrink).round().as_uvec2().max(UVec2::ONE);
         // Hidden while the show loads, so that the progress bar can be seen.
         let mut attributes = Window::default_attributes().with_title("Throwlight").with_visible(false);
