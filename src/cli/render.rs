@@ -80,9 +80,13 @@ fn render(
     let has_memory = engine.scenes().any_has_memory();
     let draws = has_memory || arguments.path.is_some() || arguments.shared.stats.is_some();
     let target = draws.then(|| offscreen.view());
-    for frame in (0..frames.start).take_while(|_| has_memory && !is_interrupted()) {
-        engine.frame(frame, &[], target);
-        engine.resources().gpu().wait();
+    if has_memory {
+        let bar = Bar::new("Catching up");
+        for frame in (0..frames.start).take_while(|_| !is_interrupted()) {
+            engine.frame(frame, &[], target);
+            engine.resources().gpu().wait();
+            bar.step("", frames.start as usize);
+        }
     }
     let (writer, bar) = (PngWriter::new(), arguments.watch.is_empty().then(|| Bar::new("Rendering")));
     let (mut picture, mut problems) = (Arc::default(), Vec::new());

@@ -45,19 +45,30 @@ pub struct Options {
 
 struct Log {
     take: Option<TakeWriter>,
+    header: Option<TakeHeader>,
     failure: Option<Problem>,
 }
 
+impl Log {
+    fn record(&mut self, line: &impl serde::Serialize) {
+        if let Some(Err(problem)) = self.take.as_mut().map(|take| take.write(line)) {
+            terminal::message("error", &format_args!("{problem}; the show goes on unrecorded"));
+            (self.take, self.failure) = (None, Some(problem));
+        }
+    }
+}
+
 impl Listener for Log {
+    fn loaded(&mut self) {
+        self.header.take().iter().for_each(|header| self.record(header));
+    }
+
     fn problem(&mut self, problem: &Problem) {
         terminal::message("error", problem);
     }
 
     fn applied(&mut self, line: &TakeLine) {
-        if let Some(Err(problem)) = self.take.as_mut().map(|take| take.write(line)) {
-            terminal::message("error", &format_args!("{problem}; the show goes on unrecorded"));
-            (self.take, self.failure) = (None, Some(problem));
-        }
+        self.record(line);
     }
 }
 
@@ -67,7 +78,7 @@ pub fn run(own: Show, Arguments { show, options }: Arguments) -> Result<(), Erro
     // Small enough for any JSON reader to keep exact.
     let opened = options.shared.open(own, show.as_deref(), fastrand::u32(..).into())?;
     let header = TakeHeader::new(opened.seed, opened.first_scene.clone());
-    let take = options.record.map(|path| TakeWriter::create(&path, &header)).transpose()?;
+    let take = options.record.as_deref().map(TakeWriter::create).transpose()?;
     let window = WindowOptions {
         display: options.display.as_deref().map(Into::into).or(opened.venue.display.clone()),
         is_fullscreen: !options.windowed,
@@ -87,7 +98,7 @@ pub fn run(own: Show, Arguments { show, options }: Arguments) -> Result<(), Erro
     });
     let report = Box::new(move |stats: &_| shared::write_stats(options.shared.stats.as_deref(), stats));
     let job = Job { load, report, started, seconds: options.seconds, output };
-    let mut log = Log { take, failure: None };
+    let mut log = Log { take, header: Some(header), failure: None };
     if options.headless { run_headless(job, &mut log) } else { run_in_window(job, window, &mut log) }?;
     Error::unless_empty(log.failure.into_iter().collect())
 }

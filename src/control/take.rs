@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use crate::engine::{Command, Engine};
 use crate::problem::{Error, Place, Problem};
-use crate::show::{Take, TakeHeader};
+use crate::show::Take;
 
 /// A take whose lines have all been understood.
 #[derive(Default)]
@@ -49,13 +49,14 @@ pub struct TakeWriter {
 }
 
 impl TakeWriter {
-    pub fn create(path: &Path, header: &TakeHeader) -> Result<Self, Problem> {
+    /// The file stays empty, and so free for another try, until something is written.
+    pub fn create(path: &Path) -> Result<Self, Problem> {
         let place = Place::file(path.display());
         if path.metadata().is_ok_and(|existing| existing.len() > 0) {
             return Err(place.problem("this file exists already; record to a new one"));
         }
-        let mut writer = Self { file: File::create(path).map_err(|error| place.problem(error))?, place };
-        writer.write(header).map(|()| writer)
+        let file = path.parent().map_or(Ok(()), std::fs::create_dir_all).and_then(|()| File::create(path));
+        Ok(Self { file: file.map_err(|error| place.problem(error))?, place })
     }
 
     pub fn write(&mut self, line: &impl Serialize) -> Result<(), Problem> {

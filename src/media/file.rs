@@ -147,7 +147,7 @@ impl MediaFile {
     pub(crate) fn read_text(&self, most_megabytes: u64) -> Result<Text, Problem> {
         let bytes = self.read(most_megabytes)?;
         let (content, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
-        let text = Text::new(self.place(), content.into_owned());
+        let text = Text::new(self.place(), content.replace("\r\n", "\n").replace('\r', "\n"));
         match text.content.find(char::REPLACEMENT_CHARACTER) {
             Some(at) if is_malformed => {
                 Err(text.place_of(at).problem("this is not UTF-8 text; save the file as UTF-8"))

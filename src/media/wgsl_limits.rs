@@ -7,6 +7,7 @@ use super::wgsl::statements;
 use crate::problem::Problem;
 
 const MOST_CHAINED: usize = 1000;
+const MOST_FUNCTIONS: usize = 1000;
 const MOST_INLINED: u64 = 200_000;
 const MOST_TYPE_BYTES: u32 = 16 << 10;
 const MOST_TYPE_DEPTH: u32 = 32;
@@ -115,6 +116,9 @@ pub fn check_size(module: &Module, text: &Text) -> Result<(), Problem> {
             )));
         }
         depths.push(depth + 1);
+    }
+    if module.functions.len() > MOST_FUNCTIONS {
+        return Err(text.place.problem(format!("this is past the limit of {MOST_FUNCTIONS} functions")));
     }
     // Drivers copy a function into each of its callers.
     let mut sizes: Vec<u64> = Vec::new();

@@ -39,6 +39,7 @@ pub struct Job {
 
 /// Does on the main thread what the frame thread must not: writing and logging.
 pub trait Listener {
+    fn loaded(&mut self);
     fn problem(&mut self, problem: &Problem);
     fn applied(&mut self, line: &TakeLine);
 }
@@ -66,6 +67,7 @@ pub enum Notice {
 impl Notice {
     pub fn tell(&self, listener: &mut dyn Listener) {
         match self {
+            Self::Loaded => listener.loaded(),
             Self::Problem(problem) => listener.problem(problem),
             Self::Applied(line) => listener.applied(line),
             _ => {}

@@ -74,7 +74,7 @@ impl Take {
             let key = name::fold(&key);
             is_header |= matches!(key.as_ref(), "format" | "seed" | "scene");
             match (key.as_ref(), value) {
-                ("format", value) => check_format(&value)?,
+                ("format", value) => check_format(&whole_number(&value, "format")?.into())?,
                 ("seed", value) => self.seed = Some(whole_number(&value, "seed")?),
                 ("scene", Literal::String(text)) => self.scene = Some(text),
                 ("frame", value) => frame = Some(whole_number(&value, "frame")?),

@@ -99,8 +99,7 @@ fn a_signal_ends_the_show_in_good_order() {
     for signal in ["TERM", "INT", "HUP"] {
         let folder = two_scenes();
         folder.write("take", r#"{"frame": 0, "address": "/next"}"#).write("played", "");
-        let mut show =
-            Running::start(&mut folder.program("run . --headless --take take --record played --stats stats"));
+        let mut show = folder.start("run . --headless --take take --record played --stats stats");
         eventually(true, || folder.text("played").contains("/next"));
         show.signal(signal);
         assert_eq!(show.exit_code(), Some(0));

@@ -43,8 +43,9 @@ fn parameters_come_from_the_shader_the_show_and_commands() {
 }
 
 #[test]
-fn inspect_lists_the_parameters() {
-    let printed = with_shader(PARAMS, "").run("inspect own.wgsl --json").succeeds().stdout;
+fn inspect_lists_the_parameters_whatever_ends_the_lines() {
+    let printed =
+        with_shader(&PARAMS.replace('\n', "\r"), "").run("inspect own.wgsl --json").succeeds().stdout;
     let inputs = &serde_json::from_str::<serde_json::Value>(&printed).unwrap()["inputs"];
     let level = json!({ "name": "level", "type": "float", "default": 0.2, "min": 0.0, "max": 1.0, "help": "How red" });
     assert_eq!(inputs[0], level);
@@ -123,6 +124,7 @@ fn code_that_a_driver_would_never_finish_is_refused() {
     let wrapping = String::from_iter((0..99).map(|n| format!("struct S{n} {{ inner: S{} }}", n + 1)));
     for code in [
         returning("", "step0(uv.x)") + &doubling,
+        returning("", "1") + &String::from_iter((0..2000).map(|n| format!("fn nothing{n}() {{}}"))),
         returning("var table: array<f32, 2000000>;", "table[u32(uv.x)]"),
         returning("var nest: S0;", "1") + &wrapping + "struct S99 { level: f32 }",
     ] {

@@ -51,7 +51,7 @@ fn the_seed_is_the_options_else_the_takes_else_zero() {
             .succeeds()
             .stdout
     };
-    let (seven, zero) = (order(r#"{"format": 1, "seed": 7}"#, ""), order("", ""));
+    let (seven, zero) = (order(r#"{"format": 1.0, "seed": 7}"#, ""), order("", ""));
     assert_ne!(seven, zero);
     assert_eq!(order("", "--seed 7"), seven);
     assert_eq!(order(r#"{"seed": 7}"#, "--seed 0"), zero);
@@ -60,9 +60,11 @@ fn the_seed_is_the_options_else_the_takes_else_zero() {
 #[test]
 fn a_recording_replays_as_it_was_played() {
     let folder = random_jumps("");
-    folder
-        .run("run . --headless --for 1 --seed 5 --scene blue --take take.jsonl --record again.jsonl")
-        .succeeds();
+    // A start that fails must not use up the name.
+    folder.run("run . --headless --scene bleu --record again.jsonl").ends(1, &["did you mean `blue`?"]);
+    let show = folder.start("run . --headless --seed 5 --scene blue --take take.jsonl --record again.jsonl");
+    eventually(13, || folder.text("again.jsonl").matches('\n').count());
+    drop(show);
     let order = |options| folder.run(&format!("render . --watch /current {options}")).succeeds().stdout;
     assert_eq!(order("--take again.jsonl"), order("--take take.jsonl --seed 5 --scene blue"));
     let recorded = folder.text("again.jsonl");
@@ -88,5 +90,8 @@ fn a_refused_command_fails_a_render_but_not_a_show() {
     let folder = with_take(r#"{"frame": 0, "address": "/mastr", "args": [0]}"#);
     let parts = ["take.jsonl:1", "did you mean `/master`?"];
     folder.run("render . --take take.jsonl -o out.png").ends(1, &parts);
-    folder.run("run . --take take.jsonl --headless --for 5").ends(0, &parts);
+    let mut show = folder.start("run . --take take.jsonl --headless");
+    eventually(true, || parts.iter().all(|part| folder.text("stderr").contains(part)));
+    show.signal("TERM");
+    assert_eq!(show.exit_code(), Some(0));
 }

@@ -14,7 +14,7 @@ fn four_scenes(settings: &str) -> Folder {
 
 /// Starts the show, and waits until it has the keyboard.
 fn play(desktop: &Desktop, folder: &Folder, options: &str) -> Running {
-    let show = desktop.start(&mut folder.program(&format!("run . {options}")));
+    let show = desktop.start(&mut folder.logged_program(&format!("run . {options}")));
     eventually(true, || desktop.title().ends_with(" fps - Throwlight"));
     show
 }
@@ -129,20 +129,18 @@ fn a_picture_reaches_the_screen_unchanged() {
 #[test]
 fn a_display_that_is_not_there_is_an_error() {
     let (desktop, folder) = (Desktop::bare(), four_scenes(""));
-    let log = std::fs::File::create(folder.path("log")).unwrap();
-    assert_eq!(desktop.start(folder.program("run . --display 2").stderr(log)).exit_code(), Some(1));
-    assert!(folder.text("log").contains("there is no display 2"));
+    assert_eq!(desktop.start(&mut folder.logged_program("run . --display 2")).exit_code(), Some(1));
+    assert!(folder.text("stderr").contains("there is no display 2"));
 }
 
 #[test]
 fn the_show_ends_in_good_order_when_the_display_dies() {
     let (mut desktop, folder) = (Desktop::bare(), four_scenes(""));
-    let log = std::fs::File::create(folder.path("log")).unwrap();
-    let mut show = desktop.start(folder.program("run . --stats stats.json").stderr(log));
+    let mut show = desktop.start(&mut folder.logged_program("run . --stats stats.json"));
     desktop.fills_with(RED);
     desktop.shut_down();
     assert_eq!(show.exit_code(), Some(1));
-    assert!(folder.text("log").contains("lost the display"), "{}", folder.text("log"));
+    assert!(folder.text("stderr").contains("lost the display"), "{}", folder.text("stderr"));
     assert!(folder.json("stats.json")["frames"].as_u64() > Some(0));
 }
 
@@ -151,6 +149,16 @@ fn a_large_show_leaves_fullscreen_as_a_window_that_fits_the_display() {
     let (desktop, folder) = (Desktop::bare(), four_scenes(""));
     let _show = play(&desktop, &folder, "--size 720x720");
     desktop.press("Escape");
-    eventually((360 * 360, 0), || (desktop.area_of(RED), desktop.area_of(BLACK)));
-    assert!(desktop.xdotool("getwindowfocus getwindowgeometry").contains("360x360"));
+    eventually((288 * 288, 0), || (desktop.area_of(RED), desktop.area_of(BLACK)));
+    assert!(desktop.xdotool("getwindowfocus getwindowgeometry").contains("288x288"));
+}
+
+#[test]
+fn a_click_is_reported_on_the_canvas_through_the_corner_pin() {
+    let (desktop, folder) = (Desktop::bare(), four_scenes(""));
+    folder.write("venue.toml", "[[output]]\ncorners = [[0.5, 0], [1, 0], [1, 1], [0.5, 1]]");
+    let _show = play(&desktop, &folder, "--record takes/night.jsonl");
+    eventually(SCREEN.0 * SCREEN.1 / 2, || desktop.area_of(RED));
+    desktop.xdotool("mousemove 400 270 click 3");
+    eventually(true, || folder.text("takes/night.jsonl").contains(r#"[0.25,0.75,"right",true]"#));
 }

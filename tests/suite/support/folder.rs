@@ -92,6 +92,17 @@ impl Folder {
         command
     }
 
+    /// The program, with its messages going to the file `stderr`.
+    pub fn logged_program(&self, arguments: &str) -> Command {
+        let mut command = self.program(arguments);
+        command.stderr(std::fs::File::create(self.path("stderr")).unwrap());
+        command
+    }
+
+    pub fn start(&self, arguments: &str) -> Running {
+        Running::start(&mut self.logged_program(arguments))
+    }
+
     /// Runs the program to its end.
     pub fn run(&self, arguments: &str) -> Outcome {
         let output = self.program(arguments).output().unwrap();
