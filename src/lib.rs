@@ -25,10 +25,12 @@ mod scene;
 mod show;
 mod world;
 
-pub use attribute::{Attribute, AttributeType, Color, Kind, Literal, Value};
+pub use attribute::{
+    Attribute, AttributeType, Color, Kind, Literal, NodeContext, NodeType, Trigger, Value, ValueNode,
+};
 pub use cli::play;
 pub use clock::{FrameRate, Time};
-pub use engine::{Command, DeckAction, Engine, FrameReport, Options, Show};
+pub use engine::{Command, DeckAction, Edit, Engine, FrameReport, Options, Show};
 pub use gpu::{Gpu, Offscreen, Resources, TARGET_FORMAT, Texture};
 pub use media::{
     AlphaMode, Animation, Bones, Bounds, Channel, Fixture, Interpolation, Map, Material, MediaFile, Mesh,
@@ -39,5 +41,5 @@ pub use scene::{
     Advance, DeckControl, DrawContext, InitContext, InitError, Key, KeyEvent, Motion, MouseAction,
     MouseButton, MouseEvent, Progress, SceneElement, SceneManager, UpdateContext,
 };
-pub use show::{End, Entry, Keys, Setlist, Settings, Venue};
+pub use show::{End, Entry, Keys, Setlist, Settings, Venue, register_node_type};
 pub use {glam, wgpu};

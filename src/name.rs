@@ -15,7 +15,7 @@ pub fn fold(name: &str) -> Cow<'_, str> {
     }
 }
 
-fn is_allowed(c: char) -> bool {
+pub fn is_allowed(c: char) -> bool {
     c.is_alphanumeric() || is_combining_mark(c) || c == '_' || c == '-'
 }
 

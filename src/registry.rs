@@ -13,6 +13,8 @@ pub enum Shelf {
     Loader(TypeId),
     /// A type of node in a 3D world.
     Object,
+    /// A type of `[[node]]`.
+    Node,
 }
 
 type Entries = BTreeMap<(Shelf, String), Arc<dyn Any + Send + Sync>>;

@@ -20,6 +20,11 @@ pub trait Branch: Any + Send + Sync {
     fn get(&self, leaf: Leaf) -> Option<Value>;
     /// `is_held` is for an override or a connection, which the branch's own animation then leaves alone.
     fn set(&mut self, leaf: Leaf, value: Value, is_held: bool) -> Result<(), String>;
-    /// Runs once a frame, after commands and connections. Says whether its picture may have changed.
+    /// Runs once a frame, after commands and the connections that read no leaf.
+    /// Says whether its picture may have changed.
     fn advance(&mut self, time: Time) -> bool;
+    /// Runs after `advance` if wires that read leaves have then set leaves of this branch.
+    fn settle(&mut self, time: Time) -> bool {
+        self.advance(time)
+    }
 }

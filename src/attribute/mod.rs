@@ -1,20 +1,49 @@
-//! Attributes: declared once, then parsed, validated, addressed and documented from that declaration.
+//! Attributes: declared once, then parsed, validated, addressed, connected and documented from that.
 
 mod branch;
+mod convert;
 mod declare;
+mod edit;
+mod expression;
+mod graph;
+mod hold;
+mod inherit;
+mod keyframes;
 mod light;
+mod link;
+mod node;
+mod node_type;
+mod nodes;
+mod noise;
+mod plan;
+mod run;
 mod scope;
+mod slot;
 mod spec;
+mod store;
+mod types;
 mod value;
+mod value_node;
 
 pub(crate) use branch::{Branch, Leaf};
 pub(crate) use declare::{Declared, attributes, choices};
+pub(crate) use edit::{Change, Saved};
+pub(crate) use node::{Drive, Node, NodeView, Origin, Wires, WrittenWire};
+pub use node_type::NodeType;
+pub(crate) use node_type::Operand;
+pub(crate) use nodes::value_nodes;
 pub use scope::Attribute;
-pub(crate) use scope::{BranchId, Node, NodeId, Scope, Slot};
+pub(crate) use scope::{BranchId, NodeId, Scope};
+pub(crate) use slot::{Part, Slot};
 pub(crate) use spec::Schema;
 pub use spec::Spec;
-pub use value::{AttributeType, Color, Kind, Literal, Value};
-pub(crate) use value::{MaterialName, Picture, Rectangle, Scale, Scale3, describe};
+pub use types::{AttributeType, Color, Trigger};
+pub(crate) use types::{MaterialName, Picture, Rectangle, Scale, Scale3};
+pub(crate) use value::describe;
+pub use value::{Kind, Literal, Value};
+pub use value_node::{NodeContext, ValueNode};
 
 /// The node under which a shader's or a user's own values live.
 pub(crate) const PARAMS: &str = "params";
+/// What a layer or node gives.
+pub(crate) const OUT: &str = "out";

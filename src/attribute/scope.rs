@@ -1,69 +1,47 @@
-//! The live values of a scene's or a show's attributes.
+//! The live values of a scene's or a show's attributes, and the connections between them.
 
 use std::any::Any;
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::marker::PhantomData;
 
-use super::{AttributeType, Branch, Declared, Kind, Leaf, Literal, PARAMS, Schema, Spec, Value};
-use crate::clock::Time;
+use glam::Vec4;
+
+use super::edit::Edits;
+use super::graph::Graph;
+use super::hold::Override;
+use super::link::Unlinked;
+use super::node_type::Evaluation;
+use super::plan::Plan;
+use super::run::Run;
+use super::slot::Home;
+use super::store::{Cell, Entry, Role};
+use super::value_node::Running;
+use super::{AttributeType, Branch, Kind, Node, NodeView, PARAMS, Spec, Value};
 use crate::name::{self, Names};
 
-/// The attributes of one layer or other thing.
-#[derive(Clone, Debug)]
-pub struct Node {
-    schema: Schema,
-    values: Vec<Value>,
-    overrides: usize,
-    changed: bool,
-}
-
-impl Node {
-    pub fn new(schema: Schema, values: Vec<Value>) -> Self {
-        Self { schema, values, overrides: 0, changed: false }
-    }
-
-    pub fn with_defaults(schema: Schema) -> Self {
-        let values = schema.iter().map(|spec| spec.default.clone()).collect();
-        Self::new(schema, values)
-    }
-
-    pub fn values(&self) -> &[Value] {
-        &self.values
-    }
-
-    pub fn read<T: Declared>(&self) -> T {
-        T::read(&self.values)
-    }
-
-    pub fn is_overridden(&self) -> bool {
-        self.overrides > 0
-    }
-}
-
-/// A layer or node of a scene.
+/// A layer or node of a scene. The id of one that is removed is never used again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct NodeId(usize);
+pub struct NodeId(pub(super) u32);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct BranchId(usize);
-
-/// An attribute's address, resolved.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Slot {
-    Own(NodeId, usize),
-    Leaf(BranchId, Leaf),
+impl NodeId {
+    pub(super) fn index(self) -> usize {
+        self.0 as usize
+    }
 }
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct BranchId(pub(super) usize);
 
 /// A handle on an attribute that an element declared. The default handle reads as `T::default()`.
 #[derive(Debug)]
 pub struct Attribute<T> {
-    slot: Option<Slot>,
+    home: Option<Home>,
     kind: PhantomData<fn() -> T>,
 }
 
 impl<T> Default for Attribute<T> {
     fn default() -> Self {
-        Self { slot: None, kind: PhantomData }
+        Self { home: None, kind: PhantomData }
     }
 }
 
@@ -75,176 +53,173 @@ impl<T> Clone for Attribute<T> {
 
 impl<T> Copy for Attribute<T> {}
 
+pub(super) struct Mounted {
+    pub branch: Box<dyn Branch>,
+    /// Whether a leaf has been given a new value since the branch last advanced.
+    pub was_set: bool,
+}
+
 /// Nodes by path. The node with the empty path holds the scene's or the show's own attributes.
 #[derive(Default)]
 pub struct Scope {
-    paths: Names,
-    nodes: Vec<Node>,
-    branch_names: Names,
-    branches: Vec<Box<dyn Branch>>,
-    /// What the file says, for each attribute that a command has overridden.
-    beneath_overrides: HashMap<Slot, Value>,
-    any_changed: bool,
+    /// By folded path.
+    pub(super) paths: HashMap<String, NodeId>,
+    pub(super) entries: Vec<Entry>,
+    /// For each cell: its value, that value as numbers, and its node.
+    pub(super) values: Vec<Value>,
+    pub(super) numbers: Vec<Vec4>,
+    pub(super) owners: Vec<NodeId>,
+    pub(super) branch_names: Names,
+    pub(super) branches: Vec<Mounted>,
+    /// By whether they are imports, and by what they stand for.
+    pub(super) taps: HashMap<(bool, Home), Cell>,
+    pub(super) overrides: BTreeMap<Cell, Override>,
+    pub(super) graph: Graph,
+    pub(super) unlinked: Unlinked,
+    pub(super) edits: Edits,
+    pub(super) plan: Plan,
+    pub(super) run: Run,
+    /// The triggers that are on in this frame.
+    pub(super) pulses: Vec<Cell>,
+    pub(super) any_changed: bool,
+    pub(super) generation: u64,
 }
 
-const GONE: &str = "this node has been deleted";
-
 impl Scope {
-    /// Adds a node; the caller has made sure that its path is free.
-    pub fn add(&mut self, path: &str, node: Node) -> NodeId {
-        let index = self.paths.add(path).expect("names are made unique when a show is read");
-        self.nodes.push(node);
-        NodeId(index)
+    /// Adds a node; the caller has made sure that its path is free. Its wires wait for `link`.
+    pub fn add(&mut self, path: &str, mut node: Node) -> NodeId {
+        self.add_wires(path, node.take_wires());
+        let Node { schema, mut values, of_type, .. } = node;
+        let role = match of_type.as_ref().map(|of_type| &of_type.evaluation) {
+            None | Some(Evaluation::Passive) => Role::Passive,
+            Some(Evaluation::Constant) => Role::Constant,
+            Some(Evaluation::Arithmetic(operator)) => Role::Arithmetic(*operator),
+            Some(Evaluation::Computed(fresh)) => Role::Computed(Running::new(fresh.as_ref(), path)),
+        };
+        for (spec, value) in schema.iter().zip(&mut values).filter(|(spec, _)| spec.is_output) {
+            match spec.kind {
+                Kind::Texture => *value = Value::Picture(NodeId(self.entries.len() as u32)),
+                Kind::Material => *value = Value::Text(path.into()),
+                _ => {}
+            }
+        }
+        if matches!(role, Role::Constant) {
+            values.truncate(1);
+        }
+        let id = self.push_entry(path, schema, values, role);
+        let taken = self.paths.insert(name::fold(path).into_owned(), id);
+        assert!(taken.is_none(), "names are made unique when a show is read");
+        self.entry_mut(id).of_type = of_type;
+        self.find_parent(id);
+        self.touch(id);
+        self.generation += 1;
+        self.plan.is_current = false;
+        id
     }
 
     /// `wanted`, numbered if a node has that path already.
     pub fn free_path(&self, wanted: &str) -> String {
-        self.paths.clone().add_derived(wanted)
+        let mut paths =
+            [wanted.to_owned()].into_iter().chain((2..).map(|number| format!("{wanted}-{number}")));
+        paths.find(|path| self.node_at(path).is_none()).unwrap_or_default()
     }
 
-    pub fn node(&self, id: NodeId) -> &Node {
-        &self.nodes[id.0]
+    pub fn node_at(&self, path: &str) -> Option<NodeId> {
+        self.paths.get(name::fold(path).as_ref()).copied()
+    }
+
+    /// A node that has been removed keeps its last values.
+    pub fn node(&self, id: NodeId) -> NodeView<'_> {
+        let entry = self.entry(id);
+        NodeView {
+            path: &entry.path,
+            of_type: entry.of_type.as_deref(),
+            is_driven: entry.holds > 0,
+            values: if entry.is_bare() { &[] } else { &self.values[entry.span()] },
+        }
+    }
+
+    /// Every layer and node that is there now, in the order they were added.
+    pub fn nodes(&self) -> impl Iterator<Item = (NodeId, NodeView<'_>)> {
+        let ids = (0..self.entries.len() as u32).map(NodeId);
+        ids.filter(|id| !self.entry(*id).is_removed && self.entry(*id).tap().is_none())
+            .map(|id| (id, self.node(id)))
+    }
+
+    pub(super) fn names(&self) -> impl Iterator<Item = &str> {
+        self.nodes().map(|(_, node)| node.path).filter(|path| !path.is_empty())
+    }
+
+    /// Changes whenever a node is added or removed.
+    pub fn generation(&self) -> u64 {
+        self.generation
     }
 
     /// Adds one of an element's own attributes. Declaring it again keeps its live value.
     pub fn declare<T: AttributeType>(&mut self, spec: Spec) -> Result<Attribute<T>, String> {
         name::check(&spec.name)?;
-        let id = match self.paths.find(PARAMS) {
-            Some(index) => NodeId(index),
-            None => self.add(PARAMS, Node::with_defaults([].into())),
-        };
-        let node = &mut self.nodes[id.0];
-        let index = match Spec::find(&node.schema, &spec.name) {
-            Some(index) if node.schema[index].kind == spec.kind => index,
+        let id = self.node_at(PARAMS).unwrap_or_else(|| self.add(PARAMS, Node::with_defaults([].into())));
+        let entry = self.entry(id);
+        let index = match Spec::find(&entry.schema, &spec.name) {
+            Some(index) if entry.schema[index].kind == spec.kind => index,
             Some(_) => return Err(format!("the attribute `{}` is declared with two types", spec.name)),
+            None if entry.span().end < self.values.len() => {
+                return Err(format!("the attribute `{}` was not declared by the first `init`", spec.name));
+            }
             None => {
-                node.values.push(spec.clamp(spec.default.clone()));
-                node.schema = node.schema.iter().cloned().chain([spec]).collect();
-                node.values.len() - 1
+                self.push_cell(id, spec.convert(spec.default.clone()));
+                let entry = self.entry_mut(id);
+                entry.cells.end += 1;
+                entry.schema = entry.schema.iter().cloned().chain([spec]).collect();
+                entry.schema.len() - 1
             }
         };
-        Ok(Attribute { slot: Some(Slot::Own(id, index)), kind: PhantomData })
+        Ok(Attribute { home: Some(Home::Own(id, index)), kind: PhantomData })
     }
 
     pub fn get<T: AttributeType + Default>(&self, attribute: Attribute<T>) -> T {
-        attribute.slot.and_then(|slot| self.value(slot)).as_ref().map(T::from_value).unwrap_or_default()
+        attribute.home.and_then(|home| self.value_at(home)).as_ref().map(T::from_value).unwrap_or_default()
     }
 
-    /// Puts a branch under `name`. One that was there hands its overrides on, so it must be built alike.
-    pub fn mount(&mut self, name: &str, mut branch: Box<dyn Branch>) -> BranchId {
-        let Some(index) = self.branch_names.find(name) else {
+    /// Puts a branch under `name`. One that was there hands its overrides and wires on, so it must be
+    /// built alike.
+    pub fn mount(&mut self, name: &str, branch: Box<dyn Branch>) -> BranchId {
+        self.unlinked.stop_waiting_for(name);
+        let mounted = Mounted { branch, was_set: false };
+        let Some(id) = self.branch_at(name) else {
             self.branch_names.add(name);
-            self.branches.push(branch);
+            self.branches.push(mounted);
             return BranchId(self.branches.len() - 1);
         };
-        for slot in self.beneath_overrides.keys() {
-            if let Slot::Leaf(id, leaf) = *slot
-                && let Some(value) = self.value(*slot).filter(|_| id.0 == index)
-                && branch.spec(leaf) == self.spec(*slot).ok()
-            {
-                branch.set(leaf, value, true).ok();
-            }
+        self.branches[id.0] = mounted;
+        let is_handed_on = |(&(is_import, home), &cell): (&(bool, Home), &Cell)| {
+            let is_here = !is_import && matches!(home, Home::Leaf(branch, _) if branch == id);
+            (is_here && self.owner(cell).holds > 0 && self.spec_at(home) == Some(self.spec_of(cell)))
+                .then_some(cell)
+        };
+        let mut held: Vec<Cell> = self.taps.iter().filter_map(is_handed_on).collect();
+        held.sort_unstable();
+        for cell in held {
+            self.store(cell, self.value_of(cell)).ok();
         }
-        self.branches[index] = branch;
-        BranchId(index)
+        id
     }
 
     pub fn branch<T: Branch>(&self, id: BranchId) -> Option<&T> {
-        (self.branches.get(id.0)?.as_ref() as &dyn Any).downcast_ref()
+        (self.branches.get(id.0)?.branch.as_ref() as &dyn Any).downcast_ref()
     }
 
     pub fn branch_mut<T: Branch>(&mut self, id: BranchId) -> Option<&mut T> {
-        (self.branches.get_mut(id.0)?.as_mut() as &mut dyn Any).downcast_mut()
+        (self.branches.get_mut(id.0)?.branch.as_mut() as &mut dyn Any).downcast_mut()
     }
 
-    /// Brings everything up to `time`, after the frame's commands.
-    pub fn advance(&mut self, time: Time) {
-        for branch in &mut self.branches {
-            self.any_changed |= branch.advance(time);
-        }
-    }
-
-    /// Resolves `attribute`, `layer/attribute`, `layer/params/name` or what a branch holds.
-    pub fn find(&self, path: &str) -> Result<Slot, String> {
-        let (owner, attribute) = path.rsplit_once('/').unwrap_or(("", path));
-        if let Some(node) = self.paths.find(owner) {
-            let schema = &self.nodes[node].schema;
-            let index = Spec::find(schema, attribute)
-                .ok_or_else(|| name::unknown("attribute", attribute, schema.iter().map(|spec| &spec.name)))?;
-            return Ok(Slot::Own(NodeId(node), index));
-        }
-        let (first, rest) = path.split_once('/').ok_or_else(|| format!("unknown attribute `{attribute}`"))?;
-        match self.branch_names.find(first) {
-            Some(index) => self.branches[index].find(rest).map(|leaf| Slot::Leaf(BranchId(index), leaf)),
-            None => Err(name::unknown("name", owner, self.paths.iter().filter(|path| !path.is_empty()))),
-        }
-    }
-
-    fn spec(&self, slot: Slot) -> Result<&Spec, String> {
-        match slot {
-            Slot::Own(node, index) => Ok(&self.node(node).schema[index]),
-            Slot::Leaf(branch, leaf) => self.branches[branch.0].spec(leaf).ok_or_else(|| GONE.into()),
-        }
-    }
-
-    fn value(&self, slot: Slot) -> Option<Value> {
-        match slot {
-            Slot::Own(node, index) => self.nodes.get(node.0)?.values.get(index).cloned(),
-            Slot::Leaf(branch, leaf) => self.branches[branch.0].get(leaf),
-        }
-    }
-
-    pub fn literal(&self, slot: Slot) -> Literal {
-        self.spec(slot)
-            .ok()
-            .zip(self.value(slot))
-            .map_or(Literal::Null, |(spec, value)| spec.kind.write(&value))
-    }
-
-    fn replace(&mut self, slot: Slot, value: Value, is_held: bool) -> Result<Value, String> {
-        let previous = self.value(slot).ok_or(GONE)?;
-        self.any_changed |= previous != value;
-        match slot {
-            Slot::Own(node, index) => {
-                let node = &mut self.nodes[node.0];
-                node.changed |= previous != value;
-                node.overrides += usize::from(is_held && !self.beneath_overrides.contains_key(&slot));
-                node.overrides -= usize::from(!is_held);
-                node.values[index] = value;
-            }
-            Slot::Leaf(branch, leaf) => self.branches[branch.0].set(leaf, value, is_held)?,
-        }
-        Ok(previous)
-    }
-
-    /// Overrides the file's value until `reset`.
-    pub fn set(&mut self, slot: Slot, literal: &Literal) -> Result<(), String> {
-        let previous = self.replace(slot, self.spec(slot)?.parse_live(literal)?, true)?;
-        self.beneath_overrides.entry(slot).or_insert(previous);
-        Ok(())
-    }
-
-    pub fn toggle(&mut self, slot: Slot) -> Result<(), String> {
-        let spec = self.spec(slot)?;
-        if spec.kind != Kind::Bool {
-            return Err(format!("`{}` is not a switch", spec.name));
-        }
-        self.set(slot, &Literal::Bool(self.value(slot) == Some(Value::Bool(false))))
-    }
-
-    pub fn reset(&mut self, slot: Slot) {
-        if let Some(written) = self.beneath_overrides.remove(&slot) {
-            self.replace(slot, written, false).ok();
-        }
-    }
-
-    /// Whether any value has changed since the last call.
+    /// Whether anything that is drawn has changed since the last call.
     pub fn take_any_change(&mut self) -> bool {
         std::mem::take(&mut self.any_changed)
     }
 
     /// Whether one of this node's values has changed since the last call.
     pub fn take_change(&mut self, id: NodeId) -> bool {
-        std::mem::take(&mut self.nodes[id.0].changed)
+        std::mem::take(&mut self.entry_mut(id).has_changed)
     }
 }

@@ -22,6 +22,8 @@ pub struct Spec {
     pub range: Option<RangeInclusive<f32>>,
     /// What it does.
     pub help: String,
+    /// An output can be read, and not set or connected.
+    pub is_output: bool,
 }
 
 /// Everything that one type of node declares.
@@ -36,6 +38,20 @@ impl Spec {
             default: default.into_value(),
             range,
             help: help.trim().into(),
+            is_output: false,
+        }
+    }
+
+    pub(crate) fn output<T: AttributeType + Default>(name: &str, help: &str) -> Self {
+        Self { is_output: true, ..Self::new(name, T::default(), help) }
+    }
+
+    /// Refuses an output.
+    pub(crate) fn check_input(&self) -> Result<(), String> {
+        if self.is_output {
+            Err(format!("`{}` is an output, which can only be read", self.name))
+        } else {
+            Ok(())
         }
     }
 
@@ -66,6 +82,10 @@ impl Spec {
 
     /// A value from a file, where one out of range is a mistake.
     pub(crate) fn parse_written(&self, literal: &Literal) -> Result<Value, String> {
+        self.check_input()?;
+        if self.kind == Kind::Trigger {
+            return Err("a trigger holds no value; connect it, like { from = \"sensor.out\" }".into());
+        }
         let value = self.kind.parse(literal)?;
         match &self.range {
             Some(range) if self.clamp(value.clone()) != value => {

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use glam::{Vec2, Vec3, Vec4};
 
-use super::NodeId;
+use super::keyframes::Keyframes;
+use super::{AttributeType, NodeId, Operand, Scale};
 use crate::name;
 
 /// A value as a file or a message spells it, before it is given a type.
@@ -42,6 +43,12 @@ pub enum Kind {
     Texture,
     /// The name of a material, or none.
     Material,
+    /// Something that happens: true for one frame.
+    Trigger,
+    /// A command's arguments.
+    List,
+    /// Values at given times.
+    Keyframes(Operand),
 }
 
 /// What an attribute holds.
@@ -58,6 +65,10 @@ pub enum Value {
     Text(Arc<str>),
     /// The picture of a node of the same scene.
     Picture(NodeId),
+    /// A command's arguments.
+    List(Arc<[Literal]>),
+    /// Values at given times.
+    Keyframes(Keyframes),
 }
 
 impl Value {
@@ -67,7 +78,7 @@ impl Value {
             Self::Bool(on) => Vec4::X * f32::from(on),
             Self::Int(whole) => Vec4::X * whole as f32,
             Self::Numbers(numbers) => numbers,
-            Self::Text(_) | Self::Picture(_) => Vec4::ZERO,
+            _ => Vec4::ZERO,
         }
     }
 }
@@ -106,11 +117,11 @@ impl Kind {
     /// How many numbers a value of this kind has.
     pub(crate) fn components(self) -> usize {
         match self {
-            Self::Bool | Self::Text | Self::Choice(_) | Self::Texture | Self::Material => 0,
             Self::Int | Self::Float => 1,
             Self::Vec2 | Self::Scale => 2,
             Self::Vec3 | Self::Scale3 => 3,
             Self::Vec4 | Self::Color | Self::Rectangle => 4,
+            _ => 0,
         }
     }
 
@@ -128,6 +139,26 @@ impl Kind {
             Self::Choice(_) => "choice",
             Self::Texture => "texture",
             Self::Material => "material",
+            Self::Trigger => "trigger",
+            Self::List => "list",
+            Self::Keyframes(_) => "keyframes",
+        }
+    }
+
+    /// Its name, with what tells it from others of that name or says how it connects.
+    pub(super) fn full_name(self) -> String {
+        match self {
+            Self::Color => "color, a vec4".into(),
+            Self::Choice([first, ..]) => format!("choice of {first}, ..."),
+            _ => self.name().into(),
+        }
+    }
+
+    pub(crate) fn with_article(self) -> String {
+        match self {
+            Self::Int => "an int".into(),
+            Self::Text | Self::Keyframes(_) => self.name().into(),
+            _ => format!("a {}", self.name()),
         }
     }
 
@@ -146,12 +177,23 @@ impl Kind {
             Self::Text | Self::Choice(_) => "text in quotes",
             Self::Texture => "an image file in quotes, or a picture like { from = \"clouds.out\" }",
             Self::Material => "a material's name in quotes",
+            Self::Trigger => "true, or a number",
+            Self::List => "a list",
+            Self::Keyframes(_) => "a list like [[0, 0], [2, 1, \"in-out\"]]",
         }
     }
 
     pub(crate) fn parse(self, literal: &Literal) -> Result<Value, String> {
         let parsed = match (self, literal) {
-            (Self::Bool, _) => literal.as_bool().or(number(literal).map(|n| n != 0.0)).map(Value::Bool),
+            (Self::Trigger, Literal::Array(none)) if none.is_empty() => Some(Value::Bool(true)),
+            (Self::List, Literal::Array(items)) => Some(Value::List(items.as_slice().into())),
+            (Self::List, only) => Some(Value::List([only.clone()].into())),
+            (Self::Keyframes(operand), Literal::Array(keys)) => {
+                Some(Keyframes::parse(keys, operand)?.into_value())
+            }
+            (Self::Bool | Self::Trigger, _) => {
+                literal.as_bool().or(number(literal).map(|n| n != 0.0)).map(Value::Bool)
+            }
             (Self::Int, _) => {
                 literal.as_f64().filter(|n| f64::from(*n as i32) == *n).map(|n| Value::Int(n as i32))
             }
@@ -167,7 +209,7 @@ impl Kind {
                 let index = words.iter().position(|known| *known == word);
                 Some(Value::Int(index.ok_or_else(|| name::unknown("value", text, words))? as i32))
             }
-            (Self::Choice(_), _) => None,
+            (Self::Choice(_) | Self::Keyframes(_), _) => None,
             _ => list(literal, self.components()).map(Value::Numbers),
         };
         parsed.ok_or_else(|| format!("expected {}, found {}", self.expectation(), describe(literal)))
@@ -185,152 +227,9 @@ impl Kind {
                 numbers.to_array()[..self.components()].iter().map(short).collect()
             }
             (_, Value::Text(text)) => text.as_ref().into(),
-            (_, Value::Picture(_)) => Literal::Null,
+            (_, Value::List(items)) => items.as_ref().into(),
+            (Self::Keyframes(operand), Value::Keyframes(keys)) => keys.write(operand),
+            (_, Value::Picture(_) | Value::Keyframes(_)) => Literal::Null,
         }
-    }
-}
-
-/// A Rust type that an attribute can have.
-pub trait AttributeType: Sized {
-    /// The attribute type that it stands for.
-    const KIND: Kind;
-    /// Reads a value of that type.
-    fn from_value(value: &Value) -> Self;
-    /// Makes a value of that type.
-    fn into_value(self) -> Value;
-}
-
-/// sRGB-encoded red, green and blue with straight alpha, each in 0..1.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Color(pub Vec4);
-
-impl Color {
-    /// Nothing at all.
-    pub const TRANSPARENT: Self = Self(Vec4::ZERO);
-    /// Opaque black.
-    pub const BLACK: Self = Self::rgb(0.0, 0.0, 0.0);
-    /// Opaque white.
-    pub const WHITE: Self = Self::rgb(1.0, 1.0, 1.0);
-
-    /// An opaque colour.
-    pub const fn rgb(red: f32, green: f32, blue: f32) -> Self {
-        Self(Vec4::new(red, green, blue, 1.0))
-    }
-
-    /// The colour as targets hold it: multiplied by its alpha.
-    pub fn premultiplied(self) -> Vec4 {
-        (self.0 * self.0.w).with_w(self.0.w)
-    }
-}
-
-/// A size factor for each axis.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Scale(pub Vec2);
-
-/// A size factor for each axis in space.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Scale3(pub Vec3);
-
-/// Part of a picture: x, y, width and height, in 0..1 from the top left.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Rectangle(pub Vec4);
-
-impl Rectangle {
-    pub const WHOLE: Self = Self(Vec4::new(0.0, 0.0, 1.0, 1.0));
-
-    pub fn corner(self) -> Vec2 {
-        Vec2::new(self.0.x, self.0.y)
-    }
-
-    /// Width and height, cut off where the picture ends.
-    pub fn size(self) -> Vec2 {
-        Vec2::new(self.0.z, self.0.w).min(1.0 - self.corner())
-    }
-}
-
-macro_rules! numeric_types {
-    ($($type:ty: $kind:ident, $from:expr, $into:expr;)*) => {$(
-        impl AttributeType for $type {
-            const KIND: Kind = Kind::$kind;
-            fn from_value(value: &Value) -> Self {
-                $from(value.numbers())
-            }
-            fn into_value(self) -> Value {
-                $into(self)
-            }
-        }
-    )*};
-}
-
-numeric_types! {
-    bool: Bool, |n: Vec4| n.x != 0.0, Value::Bool;
-    f32: Float, |n: Vec4| n.x, |x| Value::Numbers(Vec4::new(x, 0.0, 0.0, 0.0));
-    Vec2: Vec2, |n: Vec4| n.truncate().truncate(), |v: Vec2| Value::Numbers(v.extend(0.0).extend(0.0));
-    Scale: Scale, |n: Vec4| Scale(n.truncate().truncate()), |scale: Scale| scale.0.into_value();
-    Vec3: Vec3, Vec4::truncate, |v: Vec3| Value::Numbers(v.extend(0.0));
-    Scale3: Scale3, |n: Vec4| Scale3(n.truncate()), |scale: Scale3| scale.0.into_value();
-    Vec4: Vec4, Vec4::from, Value::Numbers;
-    Color: Color, Color, |color: Color| Value::Numbers(color.0);
-    Rectangle: Rectangle, Rectangle, |rectangle: Rectangle| Value::Numbers(rectangle.0);
-}
-
-impl AttributeType for i32 {
-    const KIND: Kind = Kind::Int;
-    fn from_value(value: &Value) -> Self {
-        if let Value::Int(whole) = value { *whole } else { 0 }
-    }
-    fn into_value(self) -> Value {
-        Value::Int(self)
-    }
-}
-
-impl AttributeType for Arc<str> {
-    const KIND: Kind = Kind::Text;
-    fn from_value(value: &Value) -> Self {
-        if let Value::Text(text) = value { text.clone() } else { Self::default() }
-    }
-    fn into_value(self) -> Value {
-        Value::Text(self)
-    }
-}
-
-/// What a texture slot holds.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub enum Picture {
-    #[default]
-    None,
-    File(Arc<str>),
-    Node(NodeId),
-}
-
-impl AttributeType for Picture {
-    const KIND: Kind = Kind::Texture;
-    fn from_value(value: &Value) -> Self {
-        match value {
-            Value::Picture(node) => Self::Node(*node),
-            Value::Text(path) if !path.is_empty() => Self::File(path.clone()),
-            _ => Self::None,
-        }
-    }
-    fn into_value(self) -> Value {
-        match self {
-            Self::None => Value::Text(Arc::default()),
-            Self::File(path) => Value::Text(path),
-            Self::Node(node) => Value::Picture(node),
-        }
-    }
-}
-
-/// What a material slot holds; empty for none.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct MaterialName(pub Arc<str>);
-
-impl AttributeType for MaterialName {
-    const KIND: Kind = Kind::Material;
-    fn from_value(value: &Value) -> Self {
-        Self(Arc::from_value(value))
-    }
-    fn into_value(self) -> Value {
-        Value::Text(self.0)
     }
 }

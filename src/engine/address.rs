@@ -8,8 +8,8 @@ use crate::problem::Problem;
 use crate::show::Controls;
 
 /// Whose attributes an address leads to.
-#[derive(Clone, Copy)]
-enum Owner {
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Owner {
     Show,
     Scene(usize),
 }
@@ -17,17 +17,18 @@ enum Owner {
 const READINGS: [&str; 3] = ["current", "setlist", "time"];
 
 impl Engine {
-    fn scope(&self, owner: Owner) -> &Scope {
+    pub(super) fn scope(&self, owner: Owner) -> &Scope {
         match owner {
             Owner::Show => &self.top.scope,
             Owner::Scene(scene) => self.scenes.scope(scene),
         }
     }
 
-    fn resolve(&self, address: &str) -> Result<(Owner, Slot), String> {
+    /// The scope that an address leads to, and its path there.
+    pub(super) fn owner_of<'a>(&self, address: &'a str) -> Result<(Owner, &'a str), String> {
         let path = address.trim().trim_matches('/');
         let (first, rest) = path.split_once('/').unwrap_or((path, ""));
-        let (owner, within) = match name::fold(first).as_ref() {
+        Ok(match name::fold(first).as_ref() {
             "show" => (Owner::Show, rest),
             "active" => (Owner::Scene(self.scenes.playing(0).ok_or("no scene is playing")?), rest),
             "scene" => {
@@ -46,7 +47,11 @@ impl Engine {
                     known.map(|word| format!("/{word}")),
                 ));
             }
-        };
+        })
+    }
+
+    fn resolve(&self, address: &str) -> Result<(Owner, Slot), String> {
+        let (owner, within) = self.owner_of(address)?;
         Ok((owner, self.scope(owner).find(within)?))
     }
 
@@ -67,7 +72,7 @@ impl Engine {
         let path = name::fold(address.trim().trim_matches('/'));
         let (deck, word) = match path.split('/').collect::<Vec<_>>()[..] {
             [word] => (None, word),
-            ["show", deck, word] => (Some(deck), word),
+            ["show", deck, word] if self.resolve(address).is_err() => (Some(deck), word),
             _ => (None, ""),
         };
         let deck = self.scenes.find_deck(deck);
@@ -91,6 +96,7 @@ impl Engine {
                 scope.reset(slot);
                 Ok(())
             })?,
+            Command::Edit(edit) => self.edit(edit)?,
             Command::Key(event) => self.scenes.for_each_playing(|element| element.key(*event)),
             Command::Mouse(event) => self.scenes.for_each_playing(|element| element.mouse(*event)),
             Command::Deck(deck, action) => {

@@ -3,6 +3,7 @@
 use glam::Vec2;
 use serde_json::json;
 
+use super::Edit;
 use crate::attribute::{Literal, describe};
 use crate::name;
 use crate::problem::Problem;
@@ -44,6 +45,8 @@ pub enum Command {
     Reset(String),
     /// Flips the switch at an address.
     Toggle(String),
+    /// Changes the graph.
+    Edit(Edit),
     /// For the scenes that play.
     Key(KeyEvent),
     /// For the scenes that play.
@@ -56,8 +59,14 @@ impl From<DeckAction> for Command {
     }
 }
 
+impl From<Edit> for Command {
+    fn from(edit: Edit) -> Self {
+        Self::Edit(edit)
+    }
+}
+
 /// The one-word addresses that are not attributes.
-pub(super) const VERBS: [&str; 12] = [
+pub(super) const VERBS: [&str; 18] = [
     "next",
     "previous",
     "random",
@@ -70,6 +79,12 @@ pub(super) const VERBS: [&str; 12] = [
     "toggle",
     "key",
     "mouse",
+    "add",
+    "remove",
+    "connect",
+    "disconnect",
+    "expr",
+    "place",
 ];
 
 impl DeckAction {
@@ -143,8 +158,13 @@ impl Command {
             }
             _ => (None, "".into()),
         };
-        let command = match (DeckAction::parse(&verb, args), verb.as_ref(), args) {
-            (Some(action), ..) => action.map(|action| Self::Deck(deck, action)),
+        // `/show/counter/reset` is an attribute.
+        let own_verb = if deck.is_none() { verb.as_ref() } else { "" };
+        let on_deck =
+            DeckAction::parse(&verb, args).map(|action| action.map(|action| Self::Deck(deck, action)));
+        let edit = || Edit::parse(own_verb, args).map(|edit| edit.map(Self::Edit));
+        let command = match (on_deck.or_else(edit), own_verb, args) {
+            (Some(command), ..) => command,
             (_, "reset", [Literal::String(target)]) => Ok(Self::Reset(target.clone())),
             (_, "toggle", [Literal::String(target)]) => Ok(Self::Toggle(target.clone())),
             (_, "reset" | "toggle", _) => Err("an address"),
@@ -170,8 +190,12 @@ impl Command {
                 let owner = deck.as_ref().map(|deck| format!("/show/{deck}")).unwrap_or_default();
                 (format!("{owner}/{verb}"), argument.into_iter().collect())
             }
-            Self::Set(address, Literal::Array(items)) => (address.clone(), items.clone()),
+            Self::Set(address, Literal::Array(items)) if items.len() != 1 => (address.clone(), items.clone()),
             Self::Set(address, value) => (address.clone(), vec![value.clone()]),
+            Self::Edit(edit) => {
+                let (address, args) = edit.to_message();
+                (address.into(), args)
+            }
             Self::Reset(target) => ("/reset".into(), vec![json!(target)]),
             Self::Toggle(target) => ("/toggle".into(), vec![json!(target)]),
             Self::Key(KeyEvent { key, is_pressed }) => ("/key".into(), vec![json!(key), json!(is_pressed)]),
@@ -201,6 +225,19 @@ mod tests {
         let others = [
             Command::Set("/active/logo/position".into(), json!([0.25, 1])),
             Command::Set("/master".into(), json!(0.5)),
+            Command::Set("/show/curve/keys".into(), json!([[0, 1]])),
+            Command::Set("/show/count/reset".into(), json!([])),
+            Edit::Add {
+                address: "/show/a".into(),
+                of_type: "vec2".into(),
+                keys: vec![("value".into(), json!([1, 2]))],
+            }
+            .into(),
+            Edit::Remove("/show/a".into()).into(),
+            Edit::Connect { from: "/show/a/out".into(), to: "/master".into() }.into(),
+            Edit::Expression { to: "/master".into(), text: "time".into() }.into(),
+            Edit::Disconnect("/master".into()).into(),
+            Edit::Place("/show/a".into(), Vec2::new(0.1, -80.0)).into(),
             Command::Reset("/master".into()),
             Command::Toggle("/blackout".into()),
             Command::Key(KeyEvent { key: Key::PageUp, is_pressed: false }),

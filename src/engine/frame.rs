@@ -49,10 +49,10 @@ pub struct FrameReport {
     pub cpu: Duration,
 }
 
-struct Scheduled {
-    frame: u64,
-    command: Command,
-    place: Option<Place>,
+pub(super) struct Scheduled {
+    pub frame: u64,
+    pub command: Command,
+    pub place: Option<Place>,
 }
 
 /// A loaded show. A frame is a function of the show, the seed and the commands so far.
@@ -66,9 +66,13 @@ pub struct Engine {
     /// The size that the stage's pin was made for.
     output: Option<UVec2>,
     pub(super) last_frame: Option<u64>,
-    schedule: VecDeque<Scheduled>,
+    pub(super) schedule: VecDeque<Scheduled>,
+    /// What nodes sent in the last frame.
+    pub(super) sent: Vec<Command>,
+    /// The show file, for saving.
+    pub(super) text: Option<String>,
     left_out: Vec<Problem>,
-    problems: Vec<Problem>,
+    pub(super) problems: Vec<Problem>,
     /// While a take is recorded, the commands applied since it was last emptied.
     pub(crate) journal: Option<Vec<TakeLine>>,
     created_at_start: u64,
@@ -77,7 +81,7 @@ pub struct Engine {
 impl Engine {
     /// Preloads every scene and starts the first. Media that fails to load is listed by `left_out`.
     pub fn new(gpu: &Gpu, show: Show, options: Options<'_>) -> Result<Self, Error> {
-        let Show { settings, mut scenes, top, mut left_out, .. } = show;
+        let Show { settings, mut scenes, mut top, mut left_out, text } = show;
         if !(settings.time_period > 0.0 && settings.time_period.is_finite()) {
             return Err(Problem::new("`time_period` must be above 0").into());
         }
@@ -92,6 +96,13 @@ impl Engine {
             Stage::load(gpu, settings.size, &mut scenes, &top, options.progress, options.rehearses)?;
         left_out.extend(failed);
         if !options.progress.is_cancelled() {
+            super::values::finish_linking(
+                &mut scenes,
+                &mut top.scope,
+                &settings,
+                options.seed,
+                &mut left_out,
+            )?;
             scenes.start(first_scene);
         }
         Ok(Self {
@@ -104,6 +115,8 @@ impl Engine {
             output: None,
             last_frame: None,
             schedule: VecDeque::new(),
+            sent: Vec::new(),
+            text,
             left_out,
             journal: None,
             created_at_start: gpu.created(),
@@ -170,15 +183,16 @@ impl Engine {
 
     fn update(&mut self, frame: u64) {
         self.top.scope.advance(self.show_time(frame));
-        self.scenes.update(frame, &mut self.stage.painter);
+        self.scenes.update(frame, &self.top.scope, &mut self.stage.painter);
+        self.collect_sent(frame);
         self.stage.update(&mut self.top, &self.scenes.at(frame));
     }
 
-    fn show_time(&self, frame: u64) -> crate::clock::Time {
+    pub(super) fn show_time(&self, frame: u64) -> crate::clock::Time {
         Stopwatch::default().read(frame, self.settings.timebase())
     }
 
-    fn apply(&mut self, frame: u64, command: &Command, place: Option<&Place>) {
+    pub(super) fn apply(&mut self, frame: u64, command: &Command, place: Option<&Place>) {
         self.scenes.run_timers_before(frame);
         self.scenes.set_now(frame);
         let was_frozen = self.controls().freeze;
@@ -207,12 +221,10 @@ impl Engine {
         target: Option<&wgpu::TextureView>,
     ) -> FrameReport {
         let started = ThreadTime::now();
-        let earliest = self.last_frame.map_or(0, |last| last + 1);
         let number = number.max(self.last_frame.unwrap_or(0));
         self.stage.painter.recorder.counts = Counts::default();
-        while let Some(due) = self.schedule.pop_front_if(|scheduled| scheduled.frame <= number) {
-            self.apply(due.frame.max(earliest).min(number), &due.command, due.place.as_ref());
-        }
+        self.play_unseen(number);
+        self.apply_due(number);
         commands.iter().for_each(|command| self.apply(number, command, None));
         self.scenes.run_timers_before(number + 1);
         self.update(number);

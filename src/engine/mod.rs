@@ -2,12 +2,15 @@
 
 mod address;
 mod command;
+mod edit;
 mod frame;
 mod playable;
 mod stage;
 mod stats;
+mod values;
 
 pub use command::{Command, DeckAction};
+pub use edit::Edit;
 pub use frame::{Engine, FrameReport, Options};
 pub use playable::Show;
 pub(crate) use stage::PANEL_SIZE;

@@ -30,12 +30,14 @@ pub struct Show {
     pub(crate) scenes: SceneManager,
     pub(crate) top: StackDocument,
     pub(crate) left_out: Vec<Problem>,
+    /// The show file that was added last.
+    pub(crate) text: Option<String>,
 }
 
 impl Default for Show {
     fn default() -> Self {
         let Document { settings, top, .. } = Document::default();
-        Self { settings, scenes: SceneManager::new(), top, left_out: Vec::new() }
+        Self { settings, scenes: SceneManager::new(), top, left_out: Vec::new(), text: None }
     }
 }
 
@@ -71,10 +73,17 @@ impl Show {
     }
 
     fn with_document(mut self, document: Document) -> Result<Self, Error> {
-        let Document { settings, scenes, setlists, top, left_out } = document;
+        let Document { settings, scenes, setlists, top, left_out, text } = document;
+        if self.scenes.scopes().any(|(_, scope)| scope.reads_show()) {
+            return Err(Problem::new(
+                "scenes added earlier read top-level nodes, which this file would replace",
+            )
+            .into());
+        }
+        self.scenes.scopes_mut().for_each(|(_, scope)| scope.forget_file());
         scenes.into_iter().try_for_each(|scene| self.scenes.add_document(scene))?;
         setlists.into_iter().for_each(|setlist| self.scenes.add_setlist(setlist));
         self.left_out.extend(left_out);
-        Ok(Self { settings, top, ..self })
+        Ok(Self { settings, top, text, ..self })
     }
 }

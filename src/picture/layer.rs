@@ -136,7 +136,7 @@ impl Layer {
         let node = scope.node(self.node);
         self.revision += 1;
         self.look = node.read();
-        self.is_overridden = node.is_overridden();
+        self.is_overridden = node.is_driven;
         self.values.clear();
         let mut size = canvas;
         (self.is_opaque, self.is_moving) = match &mut self.source {
@@ -158,7 +158,7 @@ impl Layer {
             }
             Source::Shader { shader, params } => {
                 self.values.extend(scope.node(*params).values().iter().map(|value| value.numbers()));
-                self.is_overridden |= scope.node(*params).is_overridden();
+                self.is_overridden |= scope.node(*params).is_driven;
                 (shader.is_opaque, shader.uses_time)
             }
             Source::Model(stage) => {

@@ -33,6 +33,7 @@ impl Scene {
         self.decks += 1;
         if self.decks == 1 {
             self.updated_in = None;
+            self.scope.restart();
             self.loaded().into_iter().for_each(|element| element.start());
         }
     }
@@ -208,19 +209,19 @@ impl SceneManager {
         self.now = frame;
     }
 
+    /// The first frame in which a scene's `seconds` run out, and its deck.
+    pub(crate) fn next_timer(&self) -> Option<(u64, usize)> {
+        let due = |(index, deck): (usize, &Deck)| {
+            // A scene is shown for at least a frame.
+            let due = deck.clock.frame_reaching(deck.seconds?, self.timebase.rate);
+            Some((due.max(deck.clock.origin + u64::from(deck.clock.offset == 0.0)), index))
+        };
+        self.decks.iter().enumerate().filter_map(due).min()
+    }
+
     /// Advances every scene whose `seconds` run out before `frame`, each in its own frame.
     pub(crate) fn run_timers_before(&mut self, frame: u64) {
-        loop {
-            let due = |(index, deck): (usize, &Deck)| {
-                // A scene is shown for at least a frame.
-                let due = deck.clock.frame_reaching(deck.seconds?, self.timebase.rate);
-                Some((due.max(deck.clock.origin + u64::from(deck.clock.offset == 0.0)), index))
-            };
-            let Some((due, index)) =
-                self.decks.iter().enumerate().filter_map(due).min().filter(|(due, _)| *due < frame)
-            else {
-                return;
-            };
+        while let Some((due, index)) = self.next_timer().filter(|(due, _)| *due < frame) {
             self.now = due;
             self.decks[index].seconds = None;
             self.deck_at(index).next();
@@ -228,7 +229,7 @@ impl SceneManager {
     }
 
     /// The deck before `deck` that shows the same scene, if any.
-    fn twin(&self, deck: usize) -> Option<usize> {
+    pub(super) fn twin(&self, deck: usize) -> Option<usize> {
         (0..deck).find(|earlier| self.decks[*earlier].scene == self.decks[deck].scene)
     }
 
@@ -243,7 +244,7 @@ impl SceneManager {
         }
     }
 
-    pub(crate) fn update(&mut self, frame: u64, painter: &mut Painter) {
+    pub(crate) fn update(&mut self, frame: u64, show: &Scope, painter: &mut Painter) {
         let mut is_new = [false; crate::show::MOST_DECKS];
         for index in 0..self.decks.len() {
             let (time, twin) = (self.time(index, frame), self.twin(index));
@@ -256,7 +257,7 @@ impl SceneManager {
                 None if scene.is_loaded => {
                     let frames = frame.saturating_sub(scene.updated_in.replace(frame).unwrap_or(frame));
                     let step = self.timebase.rate.seconds(frames);
-scene.scope.advance(time);
+                    scene.scope.advance_within(Some(show), time);
                     let mut context =
                         UpdateContext { time, step, scope: &mut scene.scope, has_changed: false };
                     let is_moving = scene.element.update(&mut context) == Motion::Moving;

@@ -8,6 +8,7 @@ mod layered;
 mod manager;
 mod order;
 mod preload;
+mod values;
 
 pub use context::{DrawContext, InitContext, UpdateContext};
 pub use deck::DeckControl;

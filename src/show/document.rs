@@ -105,6 +105,8 @@ pub struct Document {
     pub top: StackDocument,
     /// Media that is missing or broken. Their layers are left out.
     pub left_out: Vec<Problem>,
+    /// The show file, if there is one.
+    pub text: Option<String>,
 }
 
 pub fn parse_size(literal: &Literal) -> Result<UVec2, String> {
@@ -122,7 +124,7 @@ impl Default for Document {
         let mut top = StackDocument::new(Node::with_defaults(Controls::schema()));
         top.add_default_deck();
         let settings = Settings::default();
-        Self { settings, scenes: Vec::new(), setlists: Vec::new(), top, left_out: Vec::new() }
+        Self { settings, scenes: Vec::new(), setlists: Vec::new(), top, left_out: Vec::new(), text: None }
     }
 }
 
@@ -168,7 +170,7 @@ impl Document {
             table.finish("scene");
             SceneDocument { name, label, seconds, stack }
         };
-        let scenes =
+        let mut scenes: Vec<SceneDocument> =
             tables.into_iter().zip(written).take_while(|_| !root.is_hopeless()).map(read_scene).collect();
 
         let mut problems = Vec::new();
@@ -176,10 +178,17 @@ impl Document {
         let mut top = StackDocument::new(Node::with_defaults(Controls::schema()));
         reader.read_layers(&mut root, &mut top, Some(&setlist_names));
         top.add_default_deck();
+        problems.extend(top.scope.link(None));
+        for scene in &mut scenes {
+            if problems.len() < super::MOST_PROBLEMS && !root.is_hopeless() {
+                problems.extend(scene.stack.scope.link(Some(&top.scope)));
+            }
+        }
+        let text = Some(root.file_text().into());
         if names.iter().next().is_none() && !root.has("layer") {
             root.report("scene", "this show has nothing to play; add a [[scene]]");
         }
         root.finish("show");
-        (Self { settings, scenes, setlists, top, left_out: reader.left_out }, problems)
+        (Self { settings, scenes, setlists, top, left_out: reader.left_out, text }, problems)
     }
 }

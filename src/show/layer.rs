@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::nodes::NodeTables;
 use super::table::Table;
 use super::{LayerType, MOST_PROBLEMS, StackDocument};
 use crate::attribute::{Node, NodeId, PARAMS};
@@ -111,8 +112,10 @@ impl<'a> LayerReader<'a> {
         let mut names = Names::default();
         let mut tables = owner.tables("layer", MOST_LAYERS);
         let written: Vec<_> = tables.iter_mut().map(|table| table.name(&mut names)).collect();
+        let nodes = NodeTables::new(owner, &mut names);
         for (mut table, name) in tables.into_iter().zip(written) {
             table.text("label");
+            table.get::<glam::Vec2>("editor");
             let source = table.text("source");
             let Some(of_type) = layer_type(&mut table, source.as_deref()) else {
                 // The keys that any type has are still checked; a misspelt `source` is found here.
@@ -142,6 +145,9 @@ impl<'a> LayerReader<'a> {
                     content.map_err(|problem| self.left_out.push(problem.seen_from(&place))).ok()
                 }
             };
+            if content.is_none() || of_type == LayerType::Model {
+                stack.scope.await_layer(&name, of_type == LayerType::Model);
+            }
             stack.layers.extend(content.map(|content| LayerDocument {
                 name,
                 node,
@@ -150,6 +156,7 @@ impl<'a> LayerReader<'a> {
             }));
             table.finish(&format!("{of_type} layer"));
         }
+        nodes.read(owner, &mut names, &mut stack.scope);
     }
 
     fn locate(&self, source: &str) -> Result<MediaFile, Problem> {

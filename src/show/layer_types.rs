@@ -4,7 +4,9 @@ use std::sync::LazyLock;
 
 use glam::{Vec2, Vec3};
 
-use crate::attribute::{Color, Declared, Node, Rectangle, Scale, Schema, attributes, choices};
+use crate::attribute::{
+    Color, Declared, NodeView, OUT, Picture, Rectangle, Scale, Schema, Spec, attributes, choices,
+};
 use crate::media::MediaKind;
 
 choices! {
@@ -126,8 +128,8 @@ impl LayerType {
 
     pub fn schema(self) -> Schema {
         static SCHEMAS: LazyLock<Vec<Schema>> = LazyLock::new(|| {
-            let join =
-                |of: &LayerType| Look::schema().iter().chain(of.own_schema().iter()).cloned().collect();
+            let out = [Spec::output::<Picture>(OUT, "Its picture.")];
+            let join = |of: &LayerType| [&Look::schema(), &of.own_schema(), out.as_slice()].concat().into();
             LayerType::ALL.iter().map(join).collect()
         });
         SCHEMAS[self as usize].clone()
@@ -140,7 +142,7 @@ impl LayerType {
     }
 
     /// Reads the attributes of `own_schema` from a layer's node.
-    pub fn read_own<T: Declared>(node: &Node) -> T {
+    pub fn read_own<T: Declared>(node: NodeView<'_>) -> T {
         T::read(&node.values()[Look::COUNT..])
     }
 }

@@ -8,7 +8,7 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use super::MOST_PROBLEMS;
-use crate::attribute::{AttributeType, Literal, Node, Schema, Spec};
+use crate::attribute::{AttributeType, Kind, Literal, Node, Origin, Schema, Spec, Value, Wires};
 use crate::media::{MediaFile, Text};
 use crate::name;
 use crate::problem::{Error, Place, Problem};
@@ -27,6 +27,7 @@ pub struct Table<'a> {
     offset: usize,
     asked: Vec<&'static str>,
     schema: Option<Schema>,
+    pub origin: Origin,
 }
 
 /// Reads `file` through `read`, and gives the result with everything that was reported on the way.
@@ -79,7 +80,28 @@ fn literal(value: &DeValue<'_>) -> Result<Literal, String> {
 
 impl<'a> Table<'a> {
     fn new(source: &'a Source, entries: &'a DeTable<'a>, offset: usize) -> Self {
-        Self { source, entries, offset, asked: vec![], schema: None }
+        Self { source, entries, offset, asked: vec![], schema: None, origin: Vec::new() }
+    }
+
+    fn child(&self, key: &'static str, index: usize, value: &'a Spanned<DeValue<'a>>) -> Option<Self> {
+        let table = Self::new(self.source, value.get_ref().as_table()?, value.span().start);
+        Some(Self { origin: [self.origin.as_slice(), &[(key, index)]].concat(), ..table })
+    }
+
+    /// The whole file.
+    pub fn file_text(&self) -> &'a str {
+        &self.source.text.content
+    }
+
+    /// Like `has`, without making `key` a known one.
+    pub fn contains(&self, key: &str) -> bool {
+        self.find(key).is_some()
+    }
+
+    pub fn has_unknown_keys(&self) -> bool {
+        self.entries
+            .keys()
+            .any(|key| !self.asked.iter().any(|asked| asked.eq_ignore_ascii_case(key.get_ref())))
     }
 
     fn find(&self, key: &str) -> Option<&'a Spanned<DeValue<'a>>> {
@@ -169,25 +191,57 @@ impl<'a> Table<'a> {
         entered.map_err(|message| self.report("name", message)).ok().map(|index| taken.get(index).into())
     }
 
-    /// The attributes that `schema` declares, with defaults for those that the table leaves out.
+    fn attribute(
+        &self,
+        spec: &Spec,
+        value: &'a Spanned<DeValue<'a>>,
+        wires: &mut Wires,
+    ) -> Result<Value, String> {
+        let list = value.get_ref().as_array();
+        let items = list.map_or(std::slice::from_ref(value), |items| items);
+        if !items.iter().any(|item| item.get_ref().is_table())
+            || matches!(spec.kind, Kind::Keyframes(_)) && list.is_some()
+        {
+            return spec.parse_written(&literal(value.get_ref())?);
+        }
+        let item = |item: &'a Spanned<DeValue<'a>>| match item.get_ref().as_table() {
+            Some(entries) => Ok(Ok(Self::new(self.source, entries, item.span().start))),
+            None => literal(item.get_ref()).map(Err),
+        };
+        let items = items.iter().map(item).collect::<Result<_, _>>()?;
+        super::wires::read_wired(items, list.is_some(), spec, &mut wires.list)
+    }
+
+    /// Like `node`, where nothing can be connected.
+    pub fn unwired(&mut self, schema: Schema) -> Node {
+        let mut node = self.node(schema);
+        for wire in node.take_wires().list {
+            self.report(&wire.target, format!("`{}` cannot be connected here", wire.target));
+        }
+        node
+    }
+
+    /// The attributes that `schema` declares, with defaults for those that the table leaves out or
+    /// connects. The connections are the node's `wires`.
     pub fn node(&mut self, schema: Schema) -> Node {
         let mut values: Vec<_> = schema.iter().map(|spec| spec.default.clone()).collect();
+        let mut wires = Wires { list: Vec::new(), origin: Some(self.origin.clone()) };
         for (key, value) in self.entries {
-            if let Some(index) = Spec::find(&schema, key.get_ref())
-                && let Some(parsed) =
-                    self.parse_value(key.get_ref(), value, |l| schema[index].parse_written(l))
-            {
-                values[index] = parsed;
+            let Some(index) = Spec::find(&schema, key.get_ref()) else { continue };
+            match self.attribute(&schema[index], value, &mut wires) {
+                Ok(parsed) => values[index] = parsed,
+                Err(message) => self.report_at(value.span().start, format!("`{}`: {message}", key.get_ref())),
             }
         }
         self.schema = Some(schema.clone());
-        Node::new(schema, values)
+        let mut node = Node::new(schema, values);
+        node.wires = wires;
+        node
     }
 
     pub fn table(&mut self, key: &'static str) -> Option<Self> {
         let value = self.ask(key)?;
-        let table =
-            value.get_ref().as_table().map(|entries| Self::new(self.source, entries, value.span().start));
+        let table = self.child(key, 0, value);
         if table.is_none() {
             self.report(key, format!("`{key}` is a table, like {key} = {{ name = 1 }}"));
         }
@@ -202,13 +256,13 @@ impl<'a> Table<'a> {
             self.report_at(excess.span().start, format!("more than the limit of {most} of `{key}`"));
             return Vec::new();
         }
-        let item = |item: &'a Spanned<DeValue<'a>>| match item.get_ref().as_table() {
-            Some(entries) => Some(Ok(Self::new(self.source, entries, item.span().start))),
+        let item = |(index, item): (usize, &'a Spanned<DeValue<'a>>)| match self.child(key, index, item) {
+            Some(table) => Some(Ok(table)),
             None => self.parse_value(key, item, |plain| {
                 Ok(Err((plain.clone(), self.source.text.place_of(item.span().start))))
             }),
         };
-        items.iter().filter_map(item).collect()
+        items.iter().enumerate().filter_map(item).collect()
     }
 
     /// The tables written as `[[key]]`.

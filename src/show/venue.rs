@@ -95,7 +95,7 @@ impl Default for Venue {
 fn read_surface(mut table: Table<'_>) -> Surface {
     table.name(&mut Names::default());
     table.text("label");
-    let SurfaceAttributes { crop } = table.node(SurfaceAttributes::schema()).read();
+    let SurfaceAttributes { crop } = table.unwired(SurfaceAttributes::schema()).read();
     if crop.size().min_element() < 1e-4 {
         table.report("crop", "`crop` leaves nothing of the canvas");
     }

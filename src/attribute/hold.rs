@@ -1,0 +1,96 @@
+//! Overrides: what commands lay over the file's values.
+
+use super::store::{Cell, Port};
+use super::{Kind, Literal, Part, Scope, Slot, Spec, Value};
+
+pub struct Override {
+    /// What the file says.
+    pub beneath: Value,
+    /// A bit for each number that is overridden.
+    pub bits: u8,
+}
+
+impl Scope {
+    /// Overrides the file's value until `reset`. Where an input is connected, the connection wins.
+    pub fn set(&mut self, slot: Slot, literal: &Literal) -> Result<(), String> {
+        let port = self.input(&slot)?;
+        let value = match port.part {
+            Part::WHOLE => self.spec_of(port.cell).parse_live(literal)?,
+            _ => Kind::Float.parse(literal)?,
+        };
+        self.lay_over(port, value)
+    }
+
+    pub(super) fn lay_over(&mut self, Port { cell, part }: Port, value: Value) -> Result<(), String> {
+        let spec: &Spec = self.spec_of(cell);
+        if spec.kind == Kind::Trigger {
+            self.run.fired.extend((value == Value::Bool(true)).then_some(cell));
+            return Ok(());
+        }
+        let used = if spec.kind.is_vector() { (1 << spec.kind.components()) - 1 } else { 1 };
+        let bits = part.bits() & used & !self.graph.wired_bits(cell);
+        if bits == 0 {
+            return Ok(());
+        }
+        let value = spec.convert(part.replace(self.numbers[cell.index()], value));
+        let (beneath, is_first) = (self.value_of(cell), !self.overrides.contains_key(&cell));
+        let owner = self.owners[cell.index()];
+        self.entry_mut(owner).holds += u32::from(is_first);
+        if let Err(refusal) = self.store(cell, self.blend(cell, bits, value)) {
+            self.entry_mut(owner).holds -= u32::from(is_first);
+            return Err(refusal);
+        }
+        self.overrides.entry(cell).or_insert(Override { beneath, bits }).bits |= bits;
+        Ok(())
+    }
+
+    /// A cell's value, with the numbers that `bits` marks taken from `other`.
+    fn blend(&self, cell: Cell, bits: u8, other: Value) -> Value {
+        let Value::Numbers(other) = other else { return other };
+        let mut numbers = self.numbers[cell.index()];
+        (0..4).filter(|index| bits & 1 << index != 0).for_each(|index| numbers[index] = other[index]);
+        Value::Numbers(numbers)
+    }
+
+    pub fn toggle(&mut self, slot: Slot) -> Result<(), String> {
+        let Port { cell, .. } = self.input(&slot)?;
+        let spec = self.spec_of(cell);
+        if spec.kind != Kind::Bool {
+            return Err(format!("`{}` is not a switch", spec.name));
+        }
+        self.set(slot, &Literal::Bool(self.value_of(cell) == Value::Bool(false)))
+    }
+
+    pub fn reset(&mut self, slot: Slot) {
+        self.input(&slot).into_iter().for_each(|port| self.lift(port));
+    }
+
+    /// Takes away a port's override, if it has one.
+    pub(super) fn lift(&mut self, Port { cell, part }: Port) {
+        let Some(held) = self.overrides.get_mut(&cell) else { return };
+        let (bits, beneath) = (held.bits & part.bits(), held.beneath.clone());
+        held.bits &= !bits;
+        if held.bits == 0 {
+            self.overrides.remove(&cell);
+            self.entries[self.owners[cell.index()].index()].holds -= 1;
+        }
+        self.store(cell, self.blend(cell, bits, beneath)).ok();
+    }
+
+    /// Makes the default what the file says of a port.
+    pub(super) fn make_default(&mut self, Port { cell, part }: Port) {
+        let default = part.of(self.spec_of(cell).default.clone());
+        if let Some(held) = self.overrides.get_mut(&cell) {
+            held.beneath = part.replace(held.beneath.numbers(), default.clone());
+        }
+        self.store(cell, part.replace(self.numbers[cell.index()], default)).ok();
+    }
+
+    /// What the file says of a cell, where it is not connected.
+    pub(super) fn written(&self, cell: Cell) -> Value {
+        match self.overrides.get(&cell) {
+            Some(held) => self.blend(cell, held.bits, held.beneath.clone()),
+            None => self.value_of(cell),
+        }
+    }
+}

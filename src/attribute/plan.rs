@@ -1,0 +1,197 @@
+//! A scope's graph, laid out as a flat list of steps in which nothing comes before what it reads.
+
+use super::graph::{Feed, Vertex, WireId};
+use super::node_type::Memory;
+use super::nodes::Operator;
+use super::store::{Cell, Role};
+use super::{Kind, NodeId, Part, Scope};
+
+/// How many steps share one flag that says whether any of them is due.
+pub const BLOCK: usize = 64;
+
+#[derive(Clone, Copy)]
+pub enum Step {
+    /// A wire whose numbers need no converting, into a node that keeps bare numbers.
+    Copy {
+        from: Cell,
+        to: Cell,
+    },
+    /// Its two inputs are the cells before `out`.
+    Arithmetic {
+        operator: Operator,
+        width: u8,
+        out: Cell,
+    },
+    Wire(WireId),
+    Node(NodeId),
+    Latch(NodeId),
+    Nothing,
+}
+
+#[derive(Default)]
+pub struct Plan {
+    pub is_current: bool,
+    /// In whole blocks.
+    pub steps: Vec<Step>,
+    /// The first block of those that hang on a branch's leaves, and so run after branches advance.
+    pub first_late_block: usize,
+    /// The steps that read cell `n` are `readers[starts[n]..starts[n + 1]]`.
+    pub starts: Vec<u32>,
+    pub readers: Vec<u32>,
+    /// A byte each, as setting bits of one word would make every step wait for the last.
+    pub due: Vec<bool>,
+    pub due_blocks: Vec<bool>,
+    /// The steps that are due in the next frame.
+    pub next: Vec<u32>,
+    /// The taps that something reads.
+    pub imports: Vec<Cell>,
+    pub leaves: Vec<Cell>,
+    /// Whether a frame depends on those before it.
+    pub has_memory: bool,
+}
+
+impl Plan {
+    #[inline]
+    pub fn wake(&mut self, step: u32) {
+        self.due[step as usize] = true;
+        self.due_blocks[step as usize / BLOCK] = true;
+    }
+
+    pub fn wake_readers(&mut self, cell: Cell) {
+        if let Some(&[start, end]) = self.starts.get(cell.index()..cell.index() + 2) {
+            (start..end).for_each(|at| self.wake(self.readers[at as usize]));
+        }
+    }
+
+    pub fn wake_all(&mut self) {
+        self.due.fill(true);
+        self.due_blocks.fill(true);
+        self.next.clear();
+    }
+
+    fn push_blocks(&mut self, steps: Vec<Step>) {
+        self.steps.extend(steps);
+        self.steps.resize(self.steps.len().next_multiple_of(BLOCK), Step::Nothing);
+    }
+}
+
+impl Scope {
+    fn step_for(&self, vertex: Vertex) -> Option<Step> {
+        Some(match vertex {
+            Vertex::Wire(id) => {
+                let wire = self.graph.wire(id);
+                let (to, wanted) = (wire.target.cell, self.spec_of(wire.target.cell));
+                match wire.feed {
+                    Feed::From(source)
+                        if [source.part, wire.target.part] == [Part::WHOLE; 2]
+                            && self.owner(to).is_bare()
+                            && self.owner(source.cell).tap().is_none()
+                            && wanted.kind.is_real()
+                            && wanted.range.is_none()
+                            && self.kind_of(source).components() <= wanted.kind.components() =>
+                    {
+                        Step::Copy { from: source.cell, to }
+                    }
+                    _ => Step::Wire(id),
+                }
+            }
+            Vertex::Node(id) => match (&self.entry(id).role, self.entry(id)) {
+                (&Role::Arithmetic(operator), entry) => Step::Arithmetic {
+                    operator,
+                    width: entry.schema[0].kind.components() as u8,
+                    out: entry.cell(2),
+                },
+                (Role::Computed(_), _) => Step::Node(id),
+                _ => return None,
+            },
+            Vertex::Latch(id) => Step::Latch(id),
+        })
+    }
+
+    fn visit_reads(&self, step: Step, mut visit: impl FnMut(Cell)) {
+        match step {
+            Step::Copy { from, .. } => visit(from),
+            Step::Arithmetic { out, .. } => (out.0 - 2..out.0).map(Cell).for_each(visit),
+            Step::Wire(id) => self.graph.wire(id).sources().iter().for_each(|source| visit(source.cell)),
+            Step::Node(id) if self.entry(id).breaks_cycles() => {}
+            Step::Node(id) | Step::Latch(id) => {
+                self.entry(id)
+                    .attributes()
+                    .filter(|(_, spec)| !spec.is_output)
+                    .for_each(|(cell, _)| visit(cell));
+            }
+            Step::Nothing => {}
+        }
+    }
+
+    fn step_has_memory(&self, step: Step) -> bool {
+        match step {
+            Step::Wire(id) => self.kind_of(self.graph.wire(id).target) == Kind::Trigger,
+            Step::Node(id) => match self.entry(id).of_type.as_ref().map(|of_type| of_type.memory) {
+                Some(Memory::Always) => true,
+                Some(Memory::OfInput(index)) => self.graph.wired_bits(self.entry(id).cell(index)) != 0,
+                Some(Memory::None) | None => false,
+            },
+            _ => false,
+        }
+    }
+
+    /// Whether a branch may change this cell as it advances.
+    fn is_animated(&self, cell: Cell) -> bool {
+        self.owner(cell).tap().is_some_and(|tap| !tap.is_import) && self.graph.wired_bits(cell) != 0b1111
+    }
+
+    /// The steps that can run before branches advance, and those that cannot.
+    fn steps(&self) -> [Vec<Step>; 2] {
+        let (mut steps, mut before) = ([Vec::new(), Vec::new()], Vec::new());
+        let mut is_late = vec![false; self.vertex_count()];
+        for vertex in self.order().vertices {
+            let step = self.step_for(vertex);
+            if !self.branches.is_empty() {
+                self.before(vertex, &mut before);
+                let mut late = before.drain(..).any(|earlier| is_late[self.vertex_index(earlier)]);
+                step.into_iter()
+                    .for_each(|step| self.visit_reads(step, |cell| late |= self.is_animated(cell)));
+                is_late[self.vertex_index(vertex)] = late;
+            }
+            steps[usize::from(is_late[self.vertex_index(vertex)])].extend(step);
+        }
+        steps
+    }
+
+    /// Lays the graph out again if it has been edited. Every step is then due.
+    pub fn prepare_plan(&mut self) {
+        if self.plan.is_current {
+            return;
+        }
+        let (mut plan, [early, late]) = (Plan { is_current: true, ..Plan::default() }, self.steps());
+        plan.push_blocks(early);
+        plan.first_late_block = plan.steps.len() / BLOCK;
+        plan.push_blocks(late);
+        let mut reads = Vec::new();
+        for (position, &step) in (0..).zip(&plan.steps) {
+            self.visit_reads(step, |cell| reads.push((cell, position)));
+            plan.has_memory |= self.step_has_memory(step);
+            if let Step::Node(id) = step
+                && let Role::Computed(running) = &mut self.entries[id.index()].role
+            {
+                running.position = position;
+            }
+        }
+        reads.sort_unstable();
+        for (at, (cell, _)) in (0..).zip(&reads) {
+            if plan.starts.len() <= cell.index() {
+                plan.starts.resize(cell.index() + 1, at);
+                match self.owner(*cell).tap() {
+                    Some(tap) if tap.is_import => plan.imports.push(*cell),
+                    Some(_) => plan.leaves.push(*cell),
+                    None => {}
+                }
+            }
+        }
+        plan.starts.resize(self.values.len() + 1, reads.len() as u32);
+        plan.readers = reads.into_iter().map(|(_, position)| position).collect();
+        (plan.due, plan.due_blocks) = (vec![true; plan.steps.len()], vec![true; plan.steps.len() / BLOCK]);
+        self.plan = plan;
+    }
+}

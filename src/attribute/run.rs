@@ -1,0 +1,254 @@
+//! Plays a scope's plan: each frame runs the steps whose inputs have changed, each once.
+
+use std::ops::Range;
+
+use glam::{DVec4, Vec4};
+
+use super::convert::tidy;
+use super::graph::{Feed, WireId};
+use super::node_type::Memory;
+use super::plan::{BLOCK, Plan, Step};
+use super::store::{Cell, Port, Role};
+use super::value_node::{Message, NodeContext};
+use super::{Kind, NodeId, Scope, Value, noise};
+use crate::clock::Time;
+
+#[derive(Default)]
+pub struct Run {
+    /// The show's seed, and that mixed with the scope's name.
+    pub seed: u64,
+    pub own_seed: u64,
+    pub frame_seconds: f64,
+    pub time: Time,
+    /// How many frames it has played since it started.
+    pub frames: u64,
+    /// Triggers that commands have fired, for the next frame.
+    pub fired: Vec<Cell>,
+    messages: Vec<Message>,
+    /// Kept for their capacity.
+    outputs: Vec<(usize, Value)>,
+    stack: Vec<DVec4>,
+}
+
+impl Plan {
+    /// Runs the due steps from `at` to the end of its block that need nothing but `numbers`, and stops
+    /// at the first that needs more.
+    fn run_bare(&mut self, numbers: &mut [Vec4], at: usize, end: usize) -> Option<usize> {
+        let (due, due_blocks) = (self.due.as_mut_slice(), self.due_blocks.as_mut_slice());
+        let (starts, readers) = (self.starts.as_slice(), self.readers.as_slice());
+        for (at, step) in (at..end).zip(&self.steps[at..end]) {
+            if !std::mem::take(&mut due[at]) {
+                continue;
+            }
+            let (value, to) = match *step {
+                Step::Copy { from, to } => (numbers[from.index()], to.index()),
+                Step::Arithmetic { operator, width, out } => {
+                    let [a, b] = [2, 1].map(|back| numbers[out.index() - back]);
+                    (tidy(operator.apply(a, b), width.into()), out.index())
+                }
+                Step::Nothing => continue,
+                _ => return Some(at),
+            };
+            if numbers[to] != value {
+                numbers[to] = value;
+                for reader in &readers[starts[to] as usize..starts[to + 1] as usize] {
+                    due[*reader as usize] = true;
+                    due_blocks[*reader as usize / BLOCK] = true;
+                }
+            }
+        }
+        None
+    }
+}
+
+impl Scope {
+    /// Says what its random nodes go by, and how long a frame lasts.
+    pub fn begin(&mut self, seed: u64, name: &str, frame_seconds: f64) {
+        (self.run.seed, self.run.own_seed) = (seed, noise::mix(seed, noise::hash_name(name)));
+        self.run.frame_seconds = frame_seconds;
+        self.prepare_plan();
+    }
+
+    /// Makes every node forget what it has been through, as its scene comes on.
+    pub fn restart(&mut self) {
+        self.prepare_plan();
+        self.end_pulses();
+        self.run.fired.clear();
+        self.run.frames = 0;
+        for at in 0..self.plan.steps.len() {
+            match self.plan.steps[at] {
+                Step::Wire(id) => self.graph.wire_mut(id).was_on = None,
+                Step::Node(id) => self.restart_node(id),
+                _ => {}
+            }
+        }
+        self.plan.wake_all();
+    }
+
+    fn restart_node(&mut self, id: NodeId) {
+        let entry = &mut self.entries[id.index()];
+        if let (Role::Computed(running), Some(of_type)) = (&mut entry.role, &entry.of_type) {
+            running.restart(of_type);
+        }
+        let schema = entry.schema.clone();
+        for (cell, spec) in entry.cells.clone().zip(schema.iter()).filter(|(_, spec)| spec.is_output) {
+            self.note(Cell(cell), spec.default.clone());
+        }
+    }
+
+    fn end_pulses(&mut self) {
+        while let Some(cell) = self.pulses.pop() {
+            self.store(cell, Value::Bool(false)).ok();
+        }
+    }
+
+    /// Whether leaving out the next frame would change those after it.
+    pub fn needs_next_frame(&mut self) -> bool {
+        self.prepare_plan();
+        let plan = &self.plan;
+        let is_stirring = !(plan.next.is_empty() && plan.imports.is_empty() && plan.leaves.is_empty());
+        plan.has_memory && is_stirring || !self.pulses.is_empty()
+    }
+
+    /// What `command` nodes have sent since the last call.
+    pub fn take_messages(&mut self) -> Vec<Message> {
+        std::mem::take(&mut self.run.messages)
+    }
+
+    fn poll(&mut self, cell: Cell, show: Option<&Self>) {
+        let Some(home) = self.owner(cell).tap().map(|tap| tap.home) else { return };
+        let value = show.unwrap_or(self).value_at(home);
+        if let Role::Tap(tap) = &mut self.entries[self.owners[cell.index()].index()].role
+            && std::mem::replace(&mut tap.is_gone, value.is_none()) != tap.is_gone
+        {
+            self.plan.wake_readers(cell);
+        }
+        value.into_iter().for_each(|value| self.note(cell, value));
+    }
+
+    /// Brings everything up to `time`, after the frame's commands.
+    pub fn advance(&mut self, time: Time) {
+        self.advance_within(None, time);
+    }
+
+    /// Like `advance`, for a scene, which may read the show's scope. That has advanced already.
+    pub fn advance_within(&mut self, show: Option<&Self>, time: Time) {
+        self.prepare_plan();
+        if self.run.frames == 0 || time != self.run.time {
+            (self.run.time, self.run.frames) = (time, self.run.frames + 1);
+            self.end_pulses();
+            while let Some(step) = self.plan.next.pop() {
+                self.plan.wake(step);
+            }
+            while let Some(cell) = self.run.fired.pop() {
+                self.store(cell, Value::Bool(true)).ok();
+            }
+        }
+        for at in (0..self.plan.imports.len()).take_while(|_| show.is_some()) {
+            self.poll(self.plan.imports[at], show);
+        }
+        self.run_blocks(0..self.plan.first_late_block);
+        for mounted in &mut self.branches {
+            self.any_changed |= mounted.branch.advance(time);
+            mounted.was_set = false;
+        }
+        for at in 0..self.plan.leaves.len() {
+            self.poll(self.plan.leaves[at], None);
+        }
+        self.run_blocks(self.plan.first_late_block..self.plan.due_blocks.len());
+        for mounted in self.branches.iter_mut().filter(|mounted| mounted.was_set) {
+            self.any_changed |= mounted.branch.settle(time);
+        }
+    }
+
+    fn run_blocks(&mut self, blocks: Range<usize>) {
+        for block in blocks {
+            if !self.plan.due_blocks[block] {
+                continue;
+            }
+            let (mut next, end) = (block * BLOCK, (block + 1) * BLOCK);
+            while let Some(at) = self.plan.run_bare(&mut self.numbers, next, end) {
+                let is_due_again = match self.plan.steps[at] {
+                    Step::Wire(id) => self.carry(id),
+                    Step::Node(id) => self.evaluate(id, false),
+                    Step::Latch(id) => self.evaluate(id, true),
+                    _ => false,
+                };
+                self.plan.next.extend(is_due_again.then_some(at as u32));
+                next = at + 1;
+            }
+            self.plan.due_blocks[block] = false;
+        }
+    }
+
+    /// Gives a wire's input its value. Says whether that changes with time.
+    pub(super) fn carry(&mut self, id: WireId) -> bool {
+        let wire = self.graph.wire(id);
+        let Port { cell, part } = wire.target;
+        let kind = self.kind_of(wire.target);
+        let is_gone = |source: &Port| self.owner(source.cell).tap().is_some_and(|tap| tap.is_gone);
+        let (value, reads_time, is_pulse) = match &wire.feed {
+            _ if !self.taps.is_empty() && wire.sources().iter().any(is_gone) => {
+                (part.of(self.spec_of(cell).default.clone()), false, false)
+            }
+            Feed::From(source) => {
+                let is_pulse = kind == Kind::Trigger && self.kind_of(*source) == Kind::Trigger;
+                (source.part.of(self.value_of(source.cell)), false, is_pulse)
+            }
+            Feed::Expression(program) => {
+                let read = |cell: Cell| match self.values[cell.index()] {
+                    Value::Int(whole) => DVec4::X * f64::from(whole),
+                    _ => self.numbers[cell.index()].as_dvec4(),
+                };
+                let result = program.run(read, self.run.time.seconds, self.run.seed, &mut self.run.stack);
+                (program.value_for(result, kind), program.reads_time, false)
+            }
+        };
+        let value = self.spec_of(cell).convert(part.replace(self.numbers[cell.index()], value));
+        if kind == Kind::Trigger {
+            let is_on = value == Value::Bool(true);
+            let was_on = self.graph.wire_mut(id).was_on.replace(is_on);
+            if !(is_on && (is_pulse || was_on == Some(false))) {
+                return reads_time;
+            }
+        }
+        // A branch that refuses a value keeps the one it had.
+        self.store(cell, value).ok();
+        reads_time
+    }
+
+    /// Runs a node, or its latch. Says whether the same step is due in the next frame.
+    fn evaluate(&mut self, id: NodeId, is_latch: bool) -> bool {
+        let entry = &mut self.entries[id.index()];
+        let (span, first) = (entry.span(), entry.cells.start);
+        let (Role::Computed(running), Some(of_type)) = (&mut entry.role, &entry.of_type) else {
+            return false;
+        };
+        let run = &mut self.run;
+        let is_repeat = !is_latch && std::mem::replace(&mut running.ran_in, run.frames) == run.frames;
+        if is_repeat && of_type.memory == Memory::Always {
+            return true;
+        }
+        let mut context = NodeContext {
+            time: run.time,
+            step: if run.frames > 1 { run.frame_seconds } else { 0.0 },
+            seed: noise::mix(run.own_seed, running.name_hash),
+            schema: &entry.schema,
+            values: &self.values[span],
+            outputs: &mut run.outputs,
+            messages: &mut run.messages,
+            wants_next_frame: false,
+        };
+        if is_latch {
+            running.node.latch(&mut context);
+            self.plan.next.push(running.position);
+            return false;
+        }
+        running.node.evaluate(&mut context);
+        let wants_next_frame = context.wants_next_frame;
+        let mut outputs = std::mem::take(&mut run.outputs);
+        outputs.drain(..).for_each(|(index, value)| self.note(Cell(first + index as u32), value));
+        self.run.outputs = outputs;
+        wants_next_frame
+    }
+}

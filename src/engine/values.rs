@@ -1,0 +1,77 @@
+//! The engine's side of connections: making them, stepping value nodes, and what those send.
+
+use super::{Command, Engine};
+use crate::attribute::Scope;
+use crate::problem::{Error, Problem};
+use crate::scene::SceneManager;
+use crate::show::Settings;
+
+/// Makes the wires that had to wait for loading. Where a layer was left out, those that touch it are
+/// left out too.
+pub(super) fn finish_linking(
+    scenes: &mut SceneManager,
+    show: &mut Scope,
+    settings: &Settings,
+    seed: u64,
+    left_out: &mut Vec<Problem>,
+) -> Result<(), Error> {
+    let frame_seconds = settings.rate.seconds(1);
+    let mut problems = show.finish_linking(None);
+    show.begin(seed, "", frame_seconds);
+    for (name, scope) in scenes.scopes_mut() {
+        problems.extend(scope.finish_linking(Some(show)));
+        scope.begin(seed, name, frame_seconds);
+    }
+    if !left_out.is_empty() {
+        left_out.append(&mut problems);
+    }
+    Error::unless_empty(problems)
+}
+
+impl Engine {
+    /// Takes what `command` nodes have sent, for the next frame.
+    pub(super) fn collect_sent(&mut self, frame: u64) {
+        let mut messages = self.top.scope.take_messages();
+        self.scenes.for_each_playing_scope(frame, |scope, _| messages.extend(scope.take_messages()));
+        for message in messages {
+            match Command::parse(&message.address, &message.args) {
+                Ok(command) => self.sent.push(command),
+                Err(problem) => self.problems.push(problem),
+            }
+        }
+    }
+
+    /// Applies what nodes sent in the frame before, and then what is scheduled.
+    pub(super) fn apply_due(&mut self, frame: u64) {
+        if self.last_frame != Some(frame) {
+            // A replay's nodes send them again, so a take leaves them out.
+            let journal = self.journal.take();
+            std::mem::take(&mut self.sent).iter().for_each(|command| self.apply(frame, command, None));
+            self.journal = journal;
+        }
+        while let Some(due) = self.schedule.pop_front_if(|scheduled| scheduled.frame <= frame) {
+            self.apply(frame, &due.command, due.place.as_ref());
+        }
+    }
+
+    /// Plays the values of the frames before `shown` that were skipped: each one while a node needs
+    /// that, and otherwise only those in which a command or a timer falls.
+    pub(super) fn play_unseen(&mut self, shown: u64) {
+        let mut frame = self.last_frame.map_or(0, |last| last + 1);
+        while frame < shown {
+            self.apply_due(frame);
+            self.scenes.run_timers_before(frame + 1);
+            self.top.scope.advance(self.show_time(frame));
+            let mut needs_next = self.top.scope.needs_next_frame();
+            self.scenes.for_each_playing_scope(frame, |scope, time| {
+                scope.advance_within(Some(&self.top.scope), time);
+                needs_next |= scope.needs_next_frame();
+            });
+            self.collect_sent(frame);
+            let events =
+                [self.schedule.front().map(|due| due.frame), self.scenes.next_timer().map(|(due, _)| due)];
+            let next_event = events.into_iter().flatten().fold(shown, u64::min);
+            frame = if needs_next || !self.sent.is_empty() { frame + 1 } else { next_event.max(frame + 1) };
+        }
+    }
+}
