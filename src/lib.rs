@@ -25,10 +25,12 @@ mod scene;
 mod show;
 mod world;
 
-pub use attribute::{Attribute, AttributeType, Color, Kind, Literal, Value};
+pub use attribute::{
+    Attribute, AttributeType, Color, Kind, Literal, NodeContext, NodeType, Trigger, Value, ValueNode,
+};
 pub use cli::play;
 pub use clock::{FrameRate, Time};
-pub use engine::{Command, DeckAction, Engine, FrameReport, Options, Show};
+pub use engine::{Command, DeckAction, Edit, Engine, FrameReport, Options, Show};
 pub use gpu::{Gpu, Offscreen, Resource, Resources, TARGET_FORMAT, Texture};
 pub use media::{
     AlphaMode, Animation, Bones, Bounds, Channel, Fixture, Image, Interpolation, Map, Material, MediaFile,
@@ -39,6 +41,6 @@ pub use scene::{
     Advance, DeckControl, DrawContext, InitContext, InitError, Key, KeyEvent, Motion, MouseAction,
     MouseButton, MouseEvent, Progress, SceneElement, SceneManager, UpdateContext, WorldHandle,
 };
-pub use show::{End, Entry, Keys, Projection, Setlist, Settings, Venue, WorldView};
+pub use show::{End, Entry, Keys, Projection, Setlist, Settings, Venue, WorldView, register_node_type};
 pub use world::{GpuModel, ObjectId, Pose, World, register_object_type};
 pub use {glam, wgpu};

@@ -1,9 +1,9 @@
 //! A layer that shows a 3D world. The world itself lives in the scene's scope, where addresses reach it.
 
-use crate::attribute::{BranchId, Declared, Node, Scope};
+use crate::attribute::{BranchId, Declared, NodeId, Scope, Value};
 use crate::gpu::Resources;
 use crate::problem::Problem;
-use crate::show::{Content, LayerDocument, LayerType, Look, ModelView, Playback, WorldView};
+use crate::show::{Content, LayerDocument, Look, ModelView, Playback, WorldView};
 use crate::world::World;
 
 #[derive(Clone, Copy)]
@@ -14,13 +14,13 @@ pub struct WorldSource {
 }
 
 /// Gives `world` the attributes of its layer.
-fn take_attributes(world: &mut World, is_model: bool, node: &Node) -> Result<(), Problem> {
-    let view: WorldView = LayerType::read_own(node);
+fn take_attributes(world: &mut World, is_model: bool, values: &[Value]) -> Result<(), Problem> {
+    let view = WorldView::read(&values[Look::COUNT..]);
     if *world.view() != view {
         *world.view_mut() = view;
     }
     if is_model {
-        let (turn, playback) = node.values()[Look::COUNT + WorldView::COUNT..].split_at(ModelView::COUNT);
+        let (turn, playback) = values[Look::COUNT + WorldView::COUNT..].split_at(ModelView::COUNT);
         world.show_model(&ModelView::read(turn), &playback[..Playback::COUNT])?;
     }
     world.named_camera().map(drop)
@@ -39,7 +39,7 @@ impl WorldSource {
         scope: &Scope,
         resources: &Resources,
     ) -> Option<Result<Built, Problem>> {
-        let node = scope.node(document.node);
+        let node = scope.node(document.node).values();
         let of_model = |file| {
             let mut world = World::of_model(file, resources)?;
             take_attributes(&mut world, true, node)?;
@@ -69,8 +69,8 @@ impl WorldSource {
     }
 
     /// Follows a change of the layer's attributes.
-    pub fn follow(self, scope: &mut Scope, node: crate::attribute::NodeId) {
-        let node = scope.node(node).clone();
+    pub fn follow(self, scope: &mut Scope, node: NodeId) {
+        let node = scope.node(node).values().to_vec();
         let world = self.world_mut(scope);
         take_attributes(world, self.is_model, &node)
             .unwrap_or_else(|problem| world.resources().report(problem));

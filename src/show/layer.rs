@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::nodes::NodeTables;
 use super::table::Table;
 use super::{LayerType, MOST_PROBLEMS, StackDocument, WorldDocument, object};
 use crate::attribute::{Node, NodeId, PARAMS};
@@ -112,8 +113,10 @@ impl<'a> LayerReader<'a> {
         let mut names = Names::default();
         let mut tables = owner.tables("layer", MOST_LAYERS);
         let written: Vec<_> = tables.iter_mut().map(|table| table.name(&mut names)).collect();
+        let nodes = NodeTables::new(owner, &mut names);
         for (mut table, name) in tables.into_iter().zip(written) {
             table.text("label");
+            table.get::<glam::Vec2>("editor");
             let source = table.text("source");
             let Some(of_type) = layer_type(&mut table, source.as_deref()) else {
                 // The keys that any type has are still checked; a misspelt `source` is found here.
@@ -134,9 +137,12 @@ impl<'a> LayerReader<'a> {
             let content = match (of_type, source) {
                 (LayerType::Solid, _) => Some(Content::Solid),
                 (LayerType::Gradient, _) => Some(Content::Gradient),
-                (LayerType::World, _) => {
-                    Some(Content::World(Arc::new(object::read_world(&mut table, self.show_file))))
-                }
+                (LayerType::World, _) => Some(Content::World(Arc::new(object::read_world(
+                    &mut table,
+                    &name,
+                    &mut stack.scope,
+                    self.show_file,
+                )))),
                 (LayerType::Deck, _) => Some(read_deck(&mut table, stack, setlists)),
                 (_, None) => None,
                 (_, Some(source)) => {
@@ -147,6 +153,10 @@ impl<'a> LayerReader<'a> {
                     content.map_err(|problem| self.left_out.push(problem.seen_from(&place))).ok()
                 }
             };
+            let has_objects = matches!(of_type, LayerType::Model | LayerType::World);
+            if content.is_none() || has_objects {
+                stack.scope.await_layer(&name, has_objects);
+            }
             stack.layers.extend(content.map(|content| LayerDocument {
                 name,
                 node,
@@ -155,6 +165,7 @@ impl<'a> LayerReader<'a> {
             }));
             table.finish(&format!("{of_type} layer"));
         }
+        nodes.read(owner, &mut names, &mut stack.scope);
     }
 
     fn locate(&self, source: &str) -> Result<MediaFile, Problem> {

@@ -4,22 +4,29 @@ mod document;
 mod folder;
 mod layer;
 mod layer_types;
+mod node_types;
+mod nodes;
 mod object;
 mod object_types;
+mod save;
 mod setlist;
 mod table;
 mod take;
 mod venue;
+mod wires;
 
 pub(crate) use document::{Controls, Document, SceneAttributes, SceneDocument, StackDocument, parse_size};
 pub use document::{Keys, Settings};
 pub(crate) use layer::{Content, LayerDocument, MOST_DECKS};
 pub(crate) use layer_types::{Blend, Fit, Gradient, GradientShape, LayerType, Look, ModelView, Solid};
+pub use node_types::register_node_type;
+pub(crate) use nodes::node_from_keys;
 pub(crate) use object::{MOST_LIGHTS, MOST_OBJECTS, ObjectDocument, Parent, WorldDocument};
 pub(crate) use object_types::{
     Aim, Beam, Camera, Copies, Grid, Light, Object, ObjectType, Playback, Ring, Role, Scatter,
 };
 pub use object_types::{Projection, WorldView};
+pub(crate) use save::ShowText;
 pub use setlist::{End, Entry, Setlist};
 pub(crate) use take::{Take, TakeHeader, TakeLine};
 pub use venue::Venue;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::table::Table;
 use super::{Object, ObjectType, Role};
-use crate::attribute::{Declared, Node, PARAMS, Spec, Value};
+use crate::attribute::{Declared, PARAMS, Scope, Spec, Value, Wires};
 use crate::media::{MediaFile, SHAPES};
 use crate::name::{self, Names};
 use crate::registry::{self, Shelf};
@@ -68,7 +68,7 @@ fn read_object(
     name: Option<String>,
     parent: Parent,
     names: &mut Names,
-) -> ObjectDocument {
+) -> (ObjectDocument, Wires) {
     let type_name = table.text("type");
     let word = type_name.as_deref().map(|word| name::fold(word.trim()));
     let is_registered =
@@ -82,7 +82,7 @@ fn read_object(
     };
     let of_type = of_type.unwrap_or(ObjectType::Model);
     let schema = of_type.role().schema();
-    let node: Node = table.node(schema.clone());
+    let mut node = table.node(schema.clone());
     let (mut attributes, mut own) = (node.read::<Object>(), None);
     shape.into_iter().for_each(|shape| attributes.model = (*shape).into());
     let written = &node.values()[Object::COUNT..];
@@ -114,7 +114,7 @@ fn read_object(
         .map(|word| (word, table.text("init").unwrap_or_default()));
     let params = table.table(PARAMS).map(Table::into_own_specs).unwrap_or_default();
     table.text("label");
-    ObjectDocument {
+    let document = ObjectDocument {
         name: name.into(),
         line: table.line("model"),
         parent,
@@ -122,7 +122,8 @@ fn read_object(
         attributes,
         own,
         rest: (!params.is_empty() || registered.is_some()).then(|| Box::new(Rarities { params, registered })),
-    }
+    };
+    (document, node.take_wires())
 }
 
 /// Calls `found` with each ring of objects that are their own ancestors.
@@ -143,7 +144,7 @@ fn find_cycles(objects: &[ObjectDocument], mut found: impl FnMut(&[usize])) {
     }
 }
 
-pub fn read_world(layer: &mut Table<'_>, file: &MediaFile) -> WorldDocument {
+pub fn read_world(layer: &mut Table<'_>, path: &str, scope: &mut Scope, file: &MediaFile) -> WorldDocument {
     let (mut tables, mut names, mut object_of_name) =
         (layer.tables("object", MOST_OBJECTS), Names::default(), Vec::new());
     let written: Vec<_> = tables.iter_mut().map(|table| table.name(&mut names)).collect();
@@ -155,7 +156,11 @@ pub fn read_world(layer: &mut Table<'_>, file: &MediaFile) -> WorldDocument {
         }
         let parent = read_parent(&mut table, &names, &object_of_name);
         object_of_name.extend(name.is_none().then_some(objects.len()));
-        let object = read_object(&mut table, name, parent, &mut names);
+        let (object, wires) = read_object(&mut table, name, parent, &mut names);
+        // The many objects with no wires leave no trace in the scope; later wires to them are saved apart.
+        if !wires.list.is_empty() {
+            scope.add_wires(&format!("{path}/{}", object.name), wires);
+        }
         lights += usize::from(object.role == Role::Light);
         if lights == MOST_LIGHTS + 1 && object.role == Role::Light {
             table.report("type", format!("more than the limit of {MOST_LIGHTS} lights"));

@@ -28,8 +28,8 @@ pub struct GpuMesh {
     /// How far its vertices are from the centre of `bounds`.
     pub radius: f32,
     pub morphs: usize,
-    /// For each morph target, how far it moves any vertex.
-    pub morph_reach: Vec<f32>,
+    /// For each morph target, the box around its shifts.
+    pub morph_reach: Vec<Bounds>,
     /// For each joint, the box around the vertices that it moves.
     pub joint_bounds: Vec<Bounds>,
 }
@@ -67,9 +67,9 @@ impl GpuMesh {
         let radius = positions().map(|at| at.distance(bounds.centre().into())).fold(0.0, f32::max);
         let (mut morph_reach, mut joint_bounds) = (Vec::new(), Vec::new());
         for part in &parts {
-            morph_reach.resize(morph_reach.len().max(part.morphs.len()), 0.0);
+            morph_reach.resize(morph_reach.len().max(part.morphs.len()), Bounds::around([Vec3::ZERO]));
             for (reach, shifts) in morph_reach.iter_mut().zip(&part.morphs) {
-                *reach = shifts.iter().map(|shift| shift.position.length()).fold(*reach, f32::max);
+                *reach = reach.union(Bounds::around(shifts.iter().map(|shift| shift.position)));
             }
             for (bones, vertex) in part.bones.iter().zip(&part.mesh.vertices) {
                 for (joint, _) in bones.joints.iter().zip(bones.weights.to_array()).filter(|(_, w)| *w > 0.0)

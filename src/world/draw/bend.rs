@@ -33,10 +33,13 @@ impl Body {
 
     /// The box, in the world, around its mesh as that is bent now.
     pub(super) fn bent_bounds(&self, mesh: &GpuMesh, transform: &Affine3A, solver: &Solver) -> Bounds {
-        let reach: f32 =
-            self.weights(mesh).zip(&mesh.morph_reach).map(|(weight, reach)| weight.abs() * reach).sum();
-        let grown =
-            |bounds: Bounds| Bounds { min: bounds.min - Vec3A::splat(reach), max: bounds.max + reach };
+        let shifts = self
+            .weights(mesh)
+            .zip(&mesh.morph_reach)
+            .map(|(weight, reach)| Bounds::around([reach.min * weight, reach.max * weight]));
+        let (down, up) =
+            shifts.fold((Vec3A::ZERO, Vec3A::ZERO), |(down, up), shift| (down + shift.min, up + shift.max));
+        let grown = |bounds: Bounds| Bounds { min: bounds.min + down, max: bounds.max + up };
         let moved = self.joints(solver).zip(&mesh.joint_bounds).filter(|(_, bounds)| !bounds.is_empty());
         let skinned = moved.map(|(joint, bounds)| grown(*bounds).moved(&joint)).reduce(Bounds::union);
         skinned.unwrap_or_else(|| grown(mesh.bounds).moved(transform))

@@ -29,9 +29,13 @@ fn turn(orbit: Vec2) -> Quat {
 }
 
 impl Framing {
-    /// Makes room for the whole to turn about its centre, and gives that.
-    pub fn allow_any_turn(&mut self) -> Vec3 {
-        let centre = self.bounds.centre();
+    /// Shows the whole as an exhibit: from a corner if it has depth, and with room to turn about its
+    /// centre, which this gives.
+    pub fn exhibit(&mut self) -> Vec3 {
+        let (centre, size) = (self.bounds.centre(), self.bounds.size());
+        if self.front == Vec2::ZERO && size.z > size.max_element() * 0.2 {
+            self.front = Vec2::new(30.0, 18.0);
+        }
         (self.bounds, self.fitted_orbit) =
             (Bounds { min: centre - self.radius, max: centre + self.radius }, None);
         centre.into()
