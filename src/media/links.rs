@@ -11,7 +11,7 @@ use crate::problem::{Place, Problem};
 
 const MOST_WARNINGS: usize = 100;
 /// Each search for a missing file lists a folder, so they are limited too.
-const MOST_MISSING: usize = 1000;
+const MOST_MISSING: usize = 256;
 
 /// The file that `from` names as `written`. A path from another machine is tried by its last part.
 pub fn find(from: &MediaFile, written: &str) -> Result<MediaFile, String> {

@@ -56,11 +56,18 @@ impl Target {
     }
 }
 
+fn other_version(version: &str) -> String {
+    format!("this is glTF {version:.20}; export it as glTF 2.0")
+}
+
 /// A GLB's JSON and binary chunks; anything else is all JSON.
 fn unpack(bytes: &[u8]) -> Result<(String, Option<Arc<[u8]>>), String> {
     let text = |bytes| encoding_rs::UTF_8.decode(bytes).0.trim_end_matches('\0').to_owned();
     if !bytes.starts_with(b"glTF") {
         return Ok((text(bytes), None));
+    }
+    if bytes.get(4) == Some(&1) {
+        return Err(other_version("1.0"));
     }
     let length = bytes.get(8..).and_then(<[u8]>::first_chunk).map(|length| u32::from_le_bytes(*length));
     let whole = length.filter(|length| *length >= 20).and_then(|length| bytes.get(..length as usize));
@@ -73,10 +80,10 @@ fn items<'a>(object: &'a mut Value, key: &str) -> impl Iterator<Item = &'a mut V
     object.get_mut(key).and_then(Value::as_array_mut).into_iter().flatten()
 }
 
-fn typed(mut json: Value) -> Result<Root, String> {
+fn typed(mut json: Value, budget: &Budget) -> Result<Root, String> {
     match json["asset"]["version"].as_str() {
         Some(version) if version.starts_with("2.") => {}
-        Some(version) => return Err(format!("this is glTF {version:.20}; export it as glTF 2.0")),
+        Some(version) => return Err(other_version(version)),
         None => return Err("this is not glTF 2.0: it has no `asset.version`".into()),
     }
     let required = items(&mut json, "extensionsRequired").filter_map(|name| name.as_str());
@@ -87,6 +94,9 @@ fn typed(mut json: Value) -> Result<Root, String> {
             unsupported.join("`, `")
         ));
     }
+    // Even `{}` becomes a whole node or material.
+    let lists = json.as_object().into_iter().flatten().filter_map(|(_, list)| list.as_array());
+    budget.spend::<[u8; 1024]>(lists.map(Vec::len).sum())?;
     // The crate requires these two keys, though glTF does not.
     for scene in items(&mut json, "scenes").filter_map(Value::as_object_mut) {
         scene.entry("nodes").or_insert(Value::Array(Vec::new()));
@@ -114,7 +124,7 @@ impl<'a> Document<'a> {
             place.problem(format!("this is not valid JSON: {error}"))
         })?;
         drop(text);
-        let root = typed(json).map_err(Problem::new)?;
+        let root = typed(json, &Budget::for_file(bytes.len())).map_err(Problem::new)?;
         let mut files = HashMap::<PathBuf, Arc<[u8]>>::new();
         let buffers = each("buffer", &root.buffers, |_, buffer| {
             let bytes = match buffer.uri.as_deref().map(Target::of).transpose()? {

@@ -52,6 +52,8 @@ pub struct Tidy<'a> {
     coordinates: List,
     normals: List,
     has_colors: bool,
+    /// The last line, if nothing ends it.
+    open_line: Option<usize>,
     style: Style,
     material_indices: HashMap<String, u32>,
     /// The line last handed over.
@@ -87,6 +89,7 @@ impl<'a> Tidy<'a> {
             coordinates,
             normals,
             has_colors,
+            open_line: (!text.ends_with('\n')).then(|| text.lines().count()),
             style: Style::default(),
             material_indices: HashMap::new(),
             line: 0,
@@ -119,6 +122,7 @@ impl<'a> Tidy<'a> {
 
     fn face(&mut self, statement: &Statement) -> Result<(), String> {
         match statement.words().count() {
+            0..3 if self.open_line == Some(self.line) => return Err("this file is cut short".into()),
             0..3 => return Ok(()),
             3..=MOST_CORNERS => {}
             _ => return Err(format!("a face has more corners than the limit of {MOST_CORNERS}")),
