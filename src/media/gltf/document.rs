@@ -1,6 +1,6 @@
 //! A glTF file's JSON, and the buffers that it names.
 
-use std::collections::HashMap;
+use std::collections::hash_map::{Entry, HashMap};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -22,6 +22,9 @@ const EXTENSIONS: &[&str] = &[
     "KHR_mesh_quantization",
     "KHR_texture_transform",
 ];
+
+/// Several of a file's buffers may be one file.
+type Buffer = Arc<[u8]>;
 
 pub fn get<'a, T, I>(what: &str, items: &'a [T], index: Index<I>) -> Result<&'a T, String> {
     items.get(index.value()).ok_or_else(|| format!("there is no {what} {}", index.value()))
@@ -61,7 +64,7 @@ fn other_version(version: &str) -> String {
 }
 
 /// A GLB's JSON and binary chunks; anything else is all JSON.
-fn unpack(bytes: &[u8]) -> Result<(String, Option<Arc<[u8]>>), String> {
+fn unpack(bytes: &[u8]) -> Result<(String, Option<Buffer>), String> {
     let text = |bytes| encoding_rs::UTF_8.decode(bytes).0.trim_end_matches('\0').to_owned();
     if !bytes.starts_with(b"glTF") {
         return Ok((text(bytes), None));
@@ -112,7 +115,7 @@ pub struct Document<'a> {
     pub file: &'a MediaFile,
     pub root: Root,
     pub budget: Budget,
-    buffers: Vec<Arc<[u8]>>,
+    buffers: Vec<Buffer>,
 }
 
 impl<'a> Document<'a> {
@@ -125,18 +128,20 @@ impl<'a> Document<'a> {
         })?;
         drop(text);
         let root = typed(json, &Budget::for_file(bytes.len())).map_err(Problem::new)?;
-        let mut files = HashMap::<PathBuf, Arc<[u8]>>::new();
+        let mut files = HashMap::<PathBuf, Buffer>::new();
         let buffers = each("buffer", &root.buffers, |_, buffer| {
             let bytes = match buffer.uri.as_deref().map(Target::of).transpose()? {
                 None => chunk.take().ok_or("it has no data")?,
                 Some(Target::Bytes(bytes)) => bytes.into(),
                 Some(Target::Path(path)) => {
                     let found = links::find(file, &path)?;
-                    if !files.contains_key(&found.identity()) {
-                        let bytes = found.read(MOST_MEGABYTES).map_err(|problem| problem.to_string())?;
-                        files.insert(found.identity(), bytes.into());
+                    match files.entry(found.identity()) {
+                        Entry::Occupied(known) => known.get().clone(),
+                        Entry::Vacant(new) => {
+                            let bytes = found.read(MOST_MEGABYTES).map_err(|problem| problem.to_string())?;
+                            new.insert(bytes.into()).clone()
+                        }
                     }
-                    files.get(&found.identity()).cloned().unwrap_or_default()
                 }
             };
             match size(buffer.byte_length) {
