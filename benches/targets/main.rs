@@ -5,6 +5,7 @@ mod floor;
 mod layers;
 mod measure;
 mod running;
+mod wiring;
 
 use std::process::ExitCode;
 
@@ -18,6 +19,7 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("still", running::still_scene),
     ("cuts", running::random_cuts),
     ("memory", running::memory),
+    ("wiring", wiring::connections),
 ];
 
 fn main() -> ExitCode {

@@ -21,6 +21,8 @@ mod scope;
 mod slot;
 mod spec;
 mod store;
+#[cfg(test)]
+mod tests;
 mod types;
 mod value;
 mod value_node;

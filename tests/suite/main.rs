@@ -5,7 +5,9 @@ mod command_line;
 mod controls;
 mod decks;
 mod elements;
+mod expressions;
 mod faults;
+mod graph_edits;
 mod images;
 mod mapping;
 mod placement;
@@ -15,5 +17,7 @@ mod shaders;
 mod support;
 mod switching;
 mod takes;
+mod value_nodes;
 #[cfg(target_os = "linux")]
 mod window;
+mod wiring;

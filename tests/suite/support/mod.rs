@@ -5,6 +5,7 @@ pub mod desktop;
 mod folder;
 mod pixels;
 mod rig;
+pub mod values;
 pub mod w3c;
 
 use std::time::{Duration, Instant};
