@@ -16,18 +16,28 @@ const GRAPHS: [(&str, Link); 3] = [
     ("chain", |n| format!("type = 'float'\nvalue = {{ from = 'n{}.out' }}", n - 1)),
     ("fan-out", |_| "type = 'float'\nvalue = { from = 'n0.out' }".into()),
     ("arithmetic", |n| {
-        format!("type = '{}'\nb = 1\na = {{ from = 'n{}.out' }}", ["add", "multiply", "subtract"][n % 3], n - 1)
+        format!(
+            "type = '{}'\nb = 1\na = {{ from = 'n{}.out' }}",
+            ["add", "multiply", "subtract"][n % 3],
+            n - 1
+        )
     }),
 ];
 
 fn load(gpu: &Gpu, link: Link, is_shuffled: bool) -> Engine {
-    let node = |n| format!("[[scene.node]]\nname = 'n{n}'\n{}\n", if n == 0 { "type = 'float'".into() } else { link(n) });
+    let node = |n| {
+        format!("[[scene.node]]\nname = 'n{n}'\n{}\n", if n == 0 { "type = 'float'".into() } else { link(n) })
+    };
     let mut nodes: Vec<String> = (0..=CONNECTIONS).map(node).collect();
     if is_shuffled {
         fastrand::Rng::with_seed(1).shuffle(&mut nodes);
     }
     let folder = tempfile::tempdir().unwrap();
-    std::fs::write(folder.path().join("show.toml"), format!("size = [64, 64]\n[[scene]]\n{}", nodes.concat())).unwrap();
+    std::fs::write(
+        folder.path().join("show.toml"),
+        format!("size = [64, 64]\n[[scene]]\n{}", nodes.concat()),
+    )
+    .unwrap();
     Engine::new(gpu, Show::new().with_file(folder.path()).unwrap(), Options::default()).unwrap()
 }
 
@@ -40,12 +50,15 @@ pub fn connections(report: &mut Report) {
         let last = format!("/active/n{CONNECTIONS}/out");
         let changing = (0..FRAMES).map(|frame| {
             let before = engine.read(&last).unwrap();
-            let report = engine.frame(frame, &[Command::Set("/active/n0/value".into(), (frame + 1).into())], None);
+            let report =
+                engine.frame(frame, &[Command::Set("/active/n0/value".into(), (frame + 1).into())], None);
             assert_ne!(engine.read(&last).unwrap(), before);
             milliseconds(report.cpu)
         });
         let changing = median(changing.collect());
-        let still = median((FRAMES..2 * FRAMES).map(|frame| milliseconds(engine.frame(frame, &[], None).cpu)).collect());
+        let still = median(
+            (FRAMES..2 * FRAMES).map(|frame| milliseconds(engine.frame(frame, &[], None).cpu)).collect(),
+        );
         let name = format!("{name}{}", if is_shuffled { ", shuffled" } else { "" });
         report.at_most(&format!("100,000 changing wires, {name}: ms"), changing, 1.0, &detail);
         report.at_most(&format!("100,000 still wires, {name}: ms"), still, 0.01, "");

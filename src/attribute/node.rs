@@ -44,11 +44,13 @@ pub struct Node {
     pub wires: Wires,
     /// `None` for what is no `[[node]]`, such as a layer.
     pub of_type: Option<Arc<NodeType>>,
+    /// The line to blame for the commands that it sends.
+    pub place: Option<Place>,
 }
 
 impl Node {
     pub fn new(schema: Schema, values: Vec<Value>) -> Self {
-        Self { schema, values, wires: Wires::default(), of_type: None }
+        Self { schema, values, wires: Wires::default(), of_type: None, place: None }
     }
 
     pub fn with_defaults(schema: Schema) -> Self {

@@ -237,6 +237,7 @@ impl Scope {
             values: &self.values[span],
             outputs: &mut run.outputs,
             messages: &mut run.messages,
+            place: running.place.as_ref(),
             wants_next_frame: false,
         };
         if is_latch {

@@ -89,12 +89,12 @@ impl Scope {
     /// Adds a node; the caller has made sure that its path is free. Its wires wait for `link`.
     pub fn add(&mut self, path: &str, mut node: Node) -> NodeId {
         self.add_wires(path, node.take_wires());
-        let Node { schema, mut values, of_type, .. } = node;
+        let Node { schema, mut values, of_type, place, .. } = node;
         let role = match of_type.as_ref().map(|of_type| &of_type.evaluation) {
             None | Some(Evaluation::Passive) => Role::Passive,
             Some(Evaluation::Constant) => Role::Constant,
             Some(Evaluation::Arithmetic(operator)) => Role::Arithmetic(*operator),
-            Some(Evaluation::Computed(fresh)) => Role::Computed(Running::new(fresh.as_ref(), path)),
+            Some(Evaluation::Computed(fresh)) => Role::Computed(Running::new(fresh.as_ref(), path, place)),
         };
         for (spec, value) in schema.iter().zip(&mut values).filter(|(spec, _)| spec.is_output) {
             match spec.kind {

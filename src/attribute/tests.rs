@@ -24,7 +24,9 @@ fn objects(names: &[&'static str]) -> Box<Objects> {
 
 impl Branch for Objects {
     fn find(&self, path: &str) -> Result<Leaf, String> {
-        let is_it = |object: &Option<(&str, _, _)>| object.is_some_and(|(name, ..)| path == format!("{name}/position"));
+        let is_it = |object: &Option<(&str, _, _)>| {
+            object.is_some_and(|(name, ..)| path == format!("{name}/position"))
+        };
         Ok(Leaf { node: self.objects.iter().position(is_it).ok_or("no such object")? as u64, index: 0 })
     }
 
@@ -115,7 +117,11 @@ fn leaves_are_sources_and_targets_within_one_frame() {
 fn faults_in_wires_to_branches_come_after_mounting_with_their_lines() {
     let mut scope = Scope::default();
     ["one", "two"].into_iter().for_each(|name| scope.await_layer(name, true));
-    let wires = [("arm.position", "leg.position"), ("one.hip.position", "leg.position"), ("leg.position", "leg.position")];
+    let wires = [
+        ("arm.position", "leg.position"),
+        ("one.hip.position", "leg.position"),
+        ("leg.position", "leg.position"),
+    ];
     write_wires(&mut scope, &wires);
     assert_eq!(scope.link(None), []);
     scope.mount("one", objects(&["arm", "leg"]));
@@ -128,7 +134,11 @@ fn faults_in_wires_to_branches_come_after_mounting_with_their_lines() {
 
 #[test]
 fn pictures_and_materials_flow_and_loop_only_through_feedback() {
-    let inputs = [Spec::new("input", Picture::None, ""), Spec::new("amount", 0.0, ""), Spec::new("coat", MaterialName::default(), "")];
+    let inputs = [
+        Spec::new("input", Picture::None, ""),
+        Spec::new("amount", 0.0, ""),
+        Spec::new("coat", MaterialName::default(), ""),
+    ];
     let blur = Arc::new(NodeType::passive::<Picture>("blur", "", &inputs));
     let feedback = Arc::new(NodeType::passive::<Picture>("feedback", "", &inputs).breaking_cycles());
     let mut scope = Scope::default();
@@ -141,7 +151,8 @@ fn pictures_and_materials_flow_and_loop_only_through_feedback() {
     assert_eq!(scope.node(b).values()[0], Value::Picture(a));
     assert_eq!(read(&scope, "b/coat"), "paint");
 
-    let mut connect = |from: &str, to: &str| scope.connect(scope.find(to).unwrap(), &Drive::From(from.into()), None);
+    let mut connect =
+        |from: &str, to: &str| scope.connect(scope.find(to).unwrap(), &Drive::From(from.into()), None);
     for input in ["a/input", "a/params/input", "paint/input"] {
         assert!(connect("b.out", input).unwrap_err().contains("cycle"), "{input}");
     }
@@ -153,7 +164,8 @@ fn pictures_and_materials_flow_and_loop_only_through_feedback() {
     scope.remove("a").and(scope.remove("paint")).unwrap();
     assert!(scope.generation() != generation && !scope.node(b).is_driven);
     assert_eq!(Picture::from_value(&scope.node(b).values()[0]), Picture::None);
-    let left: Vec<_> = scope.nodes().map(|(_, node)| (node.path, node.of_type.unwrap().name.as_str())).collect();
+    let left: Vec<_> =
+        scope.nodes().map(|(_, node)| (node.path, node.of_type.unwrap().name.as_str())).collect();
     assert_eq!(left, [("b", "blur"), ("echo", "feedback")]);
 }
 
@@ -173,13 +185,16 @@ fn a_new_scope_inherits_what_its_file_did_not_change() {
     };
     let mut old = build(1.0, &counter);
     old.advance(at(0.0));
-    ["kept/value", "edited/value", "leg/position/x"].into_iter().for_each(|path| set(&mut old, path, json!(7)));
+    ["kept/value", "edited/value", "leg/position/x"]
+        .into_iter()
+        .for_each(|path| set(&mut old, path, json!(7)));
     old.advance(at(1.0));
 
     let mut new = build(2.0, &other);
     new.inherit(&old);
     new.advance(at(2.0));
-    let values = ["kept/out", "edited/out", "leg/position", "count/out", "retyped/out"].map(|path| read(&new, path));
+    let values =
+        ["kept/out", "edited/out", "leg/position", "count/out", "retyped/out"].map(|path| read(&new, path));
     assert_eq!(json!(values), json!([7.0, 2.0, [7.0, 1.0, 1.0], 1, 0]));
     new.reset(new.find("kept/value").unwrap());
     assert_eq!(read(&new, "kept/out"), 0.0);

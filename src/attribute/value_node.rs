@@ -3,6 +3,7 @@
 use super::node_type::Evaluation;
 use super::{AttributeType, Declared, Literal, NodeType, Spec, Value, noise};
 use crate::clock::Time;
+use crate::problem::Place;
 
 /// Works out a node's outputs from its inputs. Each node is a clone of the value that its type was
 /// made with, and becomes one again whenever its scene starts.
@@ -30,6 +31,7 @@ impl<T: ValueNode + Clone> Duplicate for T {
 pub struct Running {
     pub node: Box<dyn Duplicate>,
     pub name_hash: u64,
+    pub place: Option<Place>,
     /// Its step in the plan.
     pub position: u32,
     /// The frame in which it last ran, counted from 1.
@@ -37,8 +39,8 @@ pub struct Running {
 }
 
 impl Running {
-    pub fn new(fresh: &dyn Duplicate, path: &str) -> Self {
-        Self { node: fresh.duplicate(), name_hash: noise::hash_name(path), position: 0, ran_in: 0 }
+    pub fn new(fresh: &dyn Duplicate, path: &str, place: Option<Place>) -> Self {
+        Self { node: fresh.duplicate(), name_hash: noise::hash_name(path), place, position: 0, ran_in: 0 }
     }
 
     pub fn restart(&mut self, of_type: &NodeType) {
@@ -52,6 +54,7 @@ impl Running {
 pub struct Message {
     pub address: String,
     pub args: Vec<Literal>,
+    pub place: Option<Place>,
 }
 
 /// For [`ValueNode::evaluate`].
@@ -66,6 +69,7 @@ pub struct NodeContext<'a> {
     pub(super) values: &'a [Value],
     pub(super) outputs: &'a mut Vec<(usize, Value)>,
     pub(super) messages: &'a mut Vec<Message>,
+    pub(super) place: Option<&'a Place>,
     pub(super) wants_next_frame: bool,
 }
 
@@ -103,6 +107,10 @@ impl NodeContext<'_> {
 
     /// Sends a command, which is applied at the start of the next frame.
     pub fn send(&mut self, address: &str, args: &[Literal]) {
-        self.messages.push(Message { address: address.into(), args: args.into() });
+        self.messages.push(Message {
+            address: address.into(),
+            args: args.into(),
+            place: self.place.cloned(),
+        });
     }
 }

@@ -69,7 +69,7 @@ pub struct Engine {
     pub(super) last_frame: Option<u64>,
     pub(super) schedule: VecDeque<Scheduled>,
     /// What nodes sent in the last frame.
-    pub(super) sent: Vec<Command>,
+    pub(super) sent: Vec<(Command, Option<Place>)>,
     /// The show file, for saving.
     pub(super) text: Option<String>,
     left_out: Vec<Problem>,

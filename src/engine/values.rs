@@ -35,8 +35,8 @@ impl Engine {
         self.scenes.for_each_playing_scope(frame, |scope, _| messages.extend(scope.take_messages()));
         for message in messages {
             match Command::parse(&message.address, &message.args) {
-                Ok(command) => self.sent.push(command),
-                Err(problem) => self.problems.push(problem),
+                Ok(command) => self.sent.push((command, message.place)),
+                Err(problem) => self.problems.push(message.place.iter().fold(problem, Problem::seen_from)),
             }
         }
     }
@@ -46,7 +46,9 @@ impl Engine {
         if self.last_frame != Some(frame) {
             // A replay's nodes send them again, so a take leaves them out.
             let journal = self.journal.take();
-            std::mem::take(&mut self.sent).iter().for_each(|command| self.apply(frame, command, None));
+            for (command, place) in std::mem::take(&mut self.sent) {
+                self.apply(frame, &command, place.as_ref());
+            }
             self.journal = journal;
         }
         while let Some(due) = self.schedule.pop_front_if(|scheduled| scheduled.frame <= frame) {

@@ -44,6 +44,7 @@ impl<'a> NodeTables<'a> {
             let operand = of_type.takes_operand().then(|| table.get("kind")).flatten().unwrap_or_default();
             let mut node = table.node(of_type.schema(operand));
             table.get::<Vec2>("editor");
+            node.place = Some(table.place("address"));
             table.finish(&format!("{} node", of_type.name));
             let name = name.unwrap_or_else(|| names.add_derived(&of_type.name));
             node.of_type = Some(of_type);

@@ -67,13 +67,12 @@ fn put(table: &mut dyn TableLike, key: &str, value: Option<Value>) {
 
 pub struct ShowText {
     document: DocumentMut,
-    has_crlf: bool,
 }
 
 impl ShowText {
     pub fn new(text: &str) -> Result<Self, String> {
         let document = text.parse().map_err(|error: toml_edit::TomlError| error.message().to_owned())?;
-        Ok(Self { document, has_crlf: text.contains("\r\n") })
+        Ok(Self { document })
     }
 
     fn table(&mut self, origin: &[(&str, usize)]) -> Result<&mut dyn TableLike, String> {
@@ -174,7 +173,8 @@ impl ShowText {
     /// Replaces the file at `path` in one step, so that nobody ever reads half of it.
     pub fn save(&self, path: &Path) -> std::io::Result<()> {
         let text = self.document.to_string();
-        let text = if self.has_crlf { text.replace("\r\n", "\n").replace('\n', "\r\n") } else { text };
+        let has_crlf = std::fs::read(path).is_ok_and(|old| old.contains(&b'\r'));
+        let text = if has_crlf { text.replace('\n', "\r\n") } else { text };
         // Through a link, and not over it.
         let path = path.canonicalize().unwrap_or_else(|_| path.into());
         let draft = path.with_added_extension(format!("{}.saving", std::process::id()));

@@ -61,8 +61,14 @@ fn every_function_gives_its_known_values() {
         ("[fract(-0.25), saturate(3), mod(-1, 4)]", &[0.75, 1.0, 3.0]),
         ("[min(1, 2), max(1, 2), step(1, [0.5, 1])]", &[1.0, 2.0, 0.0, 1.0]),
         ("clamp([-1, 0.5, 9], 0, 2)", &[0.0, 0.5, 2.0]),
-        ("[mix([0, 10], [4, 30], 0.25), smoothstep(0, 4, 1), smoothstep(1, 1, 2)]", &[1.0, 15.0, 0.15625, 1.0]),
-        ("[length([3, 4]), length(-2), distance([1, 1], [4, 5]), dot([1, 2], vec2(3))]", &[5.0, 2.0, 5.0, 9.0]),
+        (
+            "[mix([0, 10], [4, 30], 0.25), smoothstep(0, 4, 1), smoothstep(1, 1, 2)]",
+            &[1.0, 15.0, 0.15625, 1.0],
+        ),
+        (
+            "[length([3, 4]), length(-2), distance([1, 1], [4, 5]), dot([1, 2], vec2(3))]",
+            &[5.0, 2.0, 5.0, 9.0],
+        ),
         ("normalize([3, 4])", &[0.6, 0.8]),
         ("cross([1, 2, 3], [4, 5, 6])", &[-3.0, 6.0, -3.0]),
         ("[noise(3) == random(3.9), noise(3) == noise(4), noise(3, 1) == noise(3)]", &[1.0, 0.0, 0.0]),
@@ -129,7 +135,10 @@ fn faults_name_their_column_and_the_nearest_spelling() {
 
 #[test]
 fn any_jumble_is_refused_or_gives_a_finite_number() {
-    let pieces: Vec<&str> = "( ) [ ] , . - + * / ^ ? : ! < = 0 1 1e308 e é time a.out 2nd-été.out x vec2( pow( tan(".split(' ').collect();
+    let pieces: Vec<&str> =
+        "( ) [ ] , . - + * / ^ ? : ! < = 0 1 1e308 e é time a.out 2nd-été.out x vec2( pow( tan("
+            .split(' ')
+            .collect();
     let (mut rig, mut random, mut accepted) = (rig(), fastrand::Rng::with_seed(7), 0);
     for _ in 0..3000 {
         let jumble: String = (0..random.usize(1..7)).map(|_| *random.choice(&pieces).unwrap()).collect();

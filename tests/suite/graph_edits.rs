@@ -131,6 +131,34 @@ fn a_saved_graph_loads_whole_and_keeps_its_comments() {
     }
 }
 
+#[test]
+fn objects_are_wired_by_name_and_saved_in_their_own_tables() {
+    let show = |source: &str| {
+        let object = |keys: &str| format!("[[scene.layer.object]]\nmodel = 'cube'\n{keys}\n");
+        let leg = format!("name = 'leg'\nposition = [{{ from = '{source}' }}, 2, 3]");
+        let world = "[[scene.layer]]\nname = 'stage'\ntype = 'world'\n";
+        one_scene(&[world, &object(&leg), &object("name = 'arm'\nposition = [0, 5, 0]")].concat())
+    };
+    let folder = Folder::with_show(&show("arm.position.y"));
+    let mut rig = Rig::open(&folder);
+    assert_eq!(rig.course("stage/leg/position/x", &["", "/active/stage/arm/position/y 7"]), [5.0, 7.0]);
+    rig.step(&[r#"/connect "stage.leg.position", "/active/stage/arm/rotation""#]);
+    assert_eq!(rig.numbers("arm/rotation"), [7.0, 2.0, 3.0]);
+    rig.engine.save(folder.path("show.toml")).unwrap();
+    assert!(folder.text("show.toml").contains("[0, 5, 0]\nrotation = { from = \"stage.leg.position\" }"));
+    assert_eq!(Rig::open(&folder).course("arm/rotation", &[""]), [5.0, 2.0, 3.0]);
+
+    for (source, fault) in [
+        ("arm.positon.y", "did you mean `position`?"),
+        ("stage.amr.position.y", "did you mean `arm`?"),
+        ("amr.position.y", "did you mean `arm`?"),
+    ] {
+        Folder::with_show(&show(source))
+            .run("render . -o x.png")
+            .ends(1, &["show.toml:10: `position`: ", fault]);
+    }
+}
+
 /// What drives one input of the model below.
 #[derive(Clone, Copy)]
 enum Input {
@@ -176,7 +204,8 @@ impl Naive {
     }
 
     fn needs(&self, node: usize, other: usize) -> bool {
-        let mut sources = self.0[node].iter().flat_map(|(_, inputs)| inputs).flat_map(|input| input.sources());
+        let mut sources =
+            self.0[node].iter().flat_map(|(_, inputs)| inputs).flat_map(|input| input.sources());
         node == other || sources.any(|source| self.needs(source, other))
     }
 
@@ -189,23 +218,29 @@ impl Naive {
             return (format!(r#"/add "/active/n{node}", "{}""#, of_type.0), false);
         };
         let index = random.usize(..names.len());
-        let (address, is_wired) = (format!("/active/n{node}/{}", names[index]), !inputs[index].sources().is_empty());
+        let (address, is_wired) =
+            (format!("/active/n{node}/{}", names[index]), !inputs[index].sources().is_empty());
         let number = f32::from(random.i8(-20..20)) / 4.0;
         let (command, input) = match random.u8(..20) {
             0 => {
                 self.0[node] = None;
                 let inputs = self.0.iter_mut().flatten().flat_map(|(_, inputs)| inputs);
-                inputs.filter(|input| input.sources().contains(&node)).for_each(|input| *input = Input::Value(0.0));
+                inputs
+                    .filter(|input| input.sources().contains(&node))
+                    .for_each(|input| *input = Input::Value(0.0));
                 return (format!(r#"/remove "/active/n{node}""#), false);
             }
             1 if !is_wired => return (format!(r#"/disconnect "{address}""#), true),
             1 => (format!(r#"/disconnect "{address}""#), Input::Value(0.0)),
             2..5 => (format!(r#"/connect "n{one}.out", "{address}""#), Input::From(one)),
-            5 => (format!(r#"/expr "{address}", "(n{one}.out + n{other}.out) / 2""#), Input::Mean(one, other)),
+            5 => {
+                (format!(r#"/expr "{address}", "(n{one}.out + n{other}.out) / 2""#), Input::Mean(one, other))
+            }
             6 => (format!(r#"/reset "{address}""#), if is_wired { inputs[index] } else { Input::Value(0.0) }),
             _ => (format!("{address} {number}"), if is_wired { inputs[index] } else { Input::Value(number) }),
         };
-        let is_refused = input.sources().iter().any(|source| self.0[*source].is_none() || self.needs(*source, node));
+        let is_refused =
+            input.sources().iter().any(|source| self.0[*source].is_none() || self.needs(*source, node));
         if !is_refused {
             self.0[node].as_mut().unwrap().1[index] = input;
         }
@@ -223,7 +258,11 @@ fn incremental_evaluation_matches_a_naive_one_under_random_edits() {
             let edits: Vec<_> = (0..random.usize(..4)).map(|_| naive.edit(&mut random)).collect();
             let (_, refused) = rig.attempt(&edits.iter().map(|(line, _)| line.as_str()).collect::<Vec<_>>());
             let context = format!("seed {seed}, frame {frame}, {edits:?}, {refused:?}");
-            assert_eq!(refused.len(), edits.iter().filter(|(_, is_refused)| *is_refused).count(), "{context}");
+            assert_eq!(
+                refused.len(),
+                edits.iter().filter(|(_, is_refused)| *is_refused).count(),
+                "{context}"
+            );
             for node in (0..size).filter(|node| naive.0[*node].is_some()) {
                 assert_numbers(&context, &rig.numbers(&format!("n{node}/out")), &[naive.out(node).into()]);
             }

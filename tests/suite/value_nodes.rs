@@ -38,17 +38,26 @@ fn plain_nodes_do_their_sums() {
     ];
     cases.iter().for_each(|(of_type, keys, expected)| check(of_type, keys, &[""], expected));
     let tests = ["greater", "at-least", "less", "at-most", "equal", "unequal"];
-    for (test, holds) in tests.iter().zip([[0, 0, 1], [0, 1, 1], [1, 0, 0], [1, 1, 0], [0, 1, 0], [1, 0, 1]]) {
+    for (test, holds) in tests.iter().zip([[0, 0, 1], [0, 1, 1], [1, 0, 0], [1, 1, 0], [0, 1, 0], [1, 0, 1]])
+    {
         check("compare", &format!("b = 1; test = '{test}'"), &["", "@a 1", "@a 2"], &holds.map(f64::from));
     }
     let mut split = rig("split", "input = [1, 2, 3, 4]");
-    assert_eq!(["x", "y", "z", "w"].map(|axis| split.course(&format!("n/{axis}"), &[""])[0]), [1.0, 2.0, 3.0, 4.0]);
+    assert_eq!(
+        ["x", "y", "z", "w"].map(|axis| split.course(&format!("n/{axis}"), &[""])[0]),
+        [1.0, 2.0, 3.0, 4.0]
+    );
 }
 
 #[test]
 fn an_lfo_has_four_shapes_and_never_jumps() {
     check("lfo", "frequency = 2.5", &[""; 5], &[0.5, 1.0, 0.5, 0.0, 0.5]);
-    check("lfo", "frequency = 1.25; shape = 'triangle'", &[""; 8], &[0.5, 0.75, 1.0, 0.75, 0.5, 0.25, 0.0, 0.25]);
+    check(
+        "lfo",
+        "frequency = 1.25; shape = 'triangle'",
+        &[""; 8],
+        &[0.5, 0.75, 1.0, 0.75, 0.5, 0.25, 0.0, 0.25],
+    );
     check("lfo", "frequency = 2.5; shape = 'square'; min = -1", &[""; 5], &[1.0, 1.0, -1.0, -1.0, 1.0]);
     check("lfo", "frequency = 2.5; shape = 'saw'; phase = 0.5; max = 4", &[""; 4], &[2.0, 3.0, 0.0, 1.0]);
     let changes = ["", "", "@frequency 3", "", "@frequency 0", "", "@frequency -1", ""];
@@ -68,13 +77,23 @@ fn keyframes_ease_and_repeat() {
         ("elastic", [1.0, 1.125, 1.0]),
     ];
     for (ease, [a, b, c]) in eases {
-        check("keyframes", &format!("keys = [[0, 0], [0.4, 1, '{ease}']]"), &[""; 6], &[0.0, a, b, c, 1.0, 1.0]);
+        check(
+            "keyframes",
+            &format!("keys = [[0, 0], [0.4, 1, '{ease}']]"),
+            &[""; 6],
+            &[0.0, a, b, c, 1.0, 1.0],
+        );
     }
     let keys = "keys = [[0, 0], [0.25, 5]]";
     check("keyframes", &format!("{keys}; end = 'loop'"), &[""; 5], &[0.0, 2.0, 4.0, 1.0, 3.0]);
     check("keyframes", &format!("{keys}; end = 'bounce'"), &[""; 7], &[0.0, 2.0, 4.0, 4.0, 2.0, 0.0, 2.0]);
     check("keyframes", keys, &["/seek 9", "", "/seek 0.1", "@speed 0;@offset 0.2"], &[5.0, 5.0, 2.0, 4.0]);
-    check("keyframes", "kind = 'vec2'; keys = [[0.1, [1, 2]], [0.3, [3, 0]]]", &[""; 3], &[1.0, 2.0, 1.0, 2.0, 2.0, 1.0]);
+    check(
+        "keyframes",
+        "kind = 'vec2'; keys = [[0.1, [1, 2]], [0.3, [3, 0]]]",
+        &[""; 3],
+        &[1.0, 2.0, 1.0, 2.0, 2.0, 1.0],
+    );
     let faults = faults_of(&one_scene(&node("n", "keyframes", "keys = [[2, 0], [1, 0]]")));
     assert_eq!(faults, ["7: `keys`: the key at 1 s comes after that at 2 s"]);
 }
@@ -107,13 +126,28 @@ fn triggers_count_and_sample() {
     check("counter", "start = 1; length = 3", &presses, &[1.0, 2.0, 3.0, 3.0, 3.0, 1.0, 2.0, 1.0]);
     check("counter", "step = -2", &["@trigger", "@trigger"], &[-2.0, -4.0]);
     // A level that is on from the start is no edge.
-    check("counter", "trigger = { expr = 'time < 0.15 || time > 0.25' }", &[""; 5], &[0.0, 0.0, 0.0, 1.0, 1.0]);
-    check("sample-and-hold", "input = { expr = '1 + time' }", &["", "", "@trigger", ""], &[1.0, 1.0, 1.2, 1.2]);
+    check(
+        "counter",
+        "trigger = { expr = 'time < 0.15 || time > 0.25' }",
+        &[""; 5],
+        &[0.0, 0.0, 0.0, 1.0, 1.0],
+    );
+    check(
+        "sample-and-hold",
+        "input = { expr = '1 + time' }",
+        &["", "", "@trigger", ""],
+        &[1.0, 1.0, 1.2, 1.2],
+    );
 }
 
 #[test]
 fn a_delay_is_one_frame_late_and_closes_a_loop() {
-    check("delay", "kind = 'vec2'; input = [1, 2]", &["", "@input 3, 4", ""], &[0.0, 0.0, 1.0, 2.0, 3.0, 4.0]);
+    check(
+        "delay",
+        "kind = 'vec2'; input = [1, 2]",
+        &["", "@input 3, 4", ""],
+        &[0.0, 0.0, 1.0, 2.0, 3.0, 4.0],
+    );
     // Freezing works out the last frame a second time.
     let commands = ["", "", "/freeze 1", "/add \"/active/other\", \"lfo\"", ""];
     check("delay", "input = { expr = 'n.out * 2 + 1' }", &commands, &[0.0, 1.0, 3.0, 7.0, 15.0]);
@@ -135,7 +169,13 @@ fn random_values_are_even_and_noise_is_smooth() {
 }
 
 fn show_that_steers_itself() -> String {
-    let go = |to: &str| node("go", "command", &format!("trigger = {{ expr = 'time > 0' }}; address = '/goto'; args = ['{to}']"));
+    let go = |to: &str| {
+        node(
+            "go",
+            "command",
+            &format!("trigger = {{ expr = 'time > 0' }}; address = '/goto'; args = ['{to}']"),
+        )
+    };
     format!("{}[[scene]]\nname = 't'\n{}", one_scene(&go("t")), go("s"))
 }
 
@@ -149,6 +189,13 @@ fn a_command_node_acts_in_the_next_frame() {
     let fires_itself = top_node("go", "command", "address = '/show/go/trigger'");
     let mut rig = Rig::of_scene(&[node("n", "counter", "trigger = { from = 'go.trigger' }"), fires_itself]);
     assert_eq!(rig.course("n/out", &["/show/go/trigger", "", ""]), [1.0, 2.0, 3.0]);
+}
+
+#[test]
+fn a_refused_command_is_traced_to_its_node() {
+    let mut rig = rig("command", "address = '/goto'; args = 'finale'");
+    rig.step(&["/active/n/trigger"]);
+    assert!(rig.attempt(&[]).1[0].contains("show.toml:8: unknown scene `finale`"));
 }
 
 #[test]

@@ -30,7 +30,8 @@ fn a_still_scene_stays_still_whatever_its_nodes_do() {
         node("level", "float", "value = 1"),
         node("idle", "lfo", ""),
     ]);
-    let drew = [&[][..], &[], &["/active/level/value 0.5"], &[]].map(|commands| rig.step(commands).submission.is_some());
+    let drew = [&[][..], &[], &["/active/level/value 0.5"], &[]]
+        .map(|commands| rig.step(commands).submission.is_some());
     assert_eq!(drew, [true, false, true, false]);
 }
 
@@ -41,7 +42,12 @@ fn every_pair_of_types_converts_or_is_refused_by_name() {
         ("int", node("int", "int", "value = -3") + &node("int_in", "int", ""), "out", "value"),
         ("float", node("float", "float", "value = -2.5") + &node("float_in", "float", ""), "out", "value"),
         ("bool", node("bool", "bool", "value = true") + &node("bool_in", "bool", ""), "out", "value"),
-        ("trigger", node("trigger", "counter", "") + &node("trigger_in", "counter", ""), "trigger", "trigger"),
+        (
+            "trigger",
+            node("trigger", "counter", "") + &node("trigger_in", "counter", ""),
+            "trigger",
+            "trigger",
+        ),
         ("vec2", node("vec2", "vec2", "value = [1, 2]") + &node("vec2_in", "vec2", ""), "out", "value"),
         ("vec3", node("vec3", "vec3", "value = [3, 4, 5]") + &node("vec3_in", "vec3", ""), "out", "value"),
         ("vec4", node("vec4", "vec4", "value = [6, 7, 8, 9]") + &node("vec4_in", "vec4", ""), "out", "value"),
@@ -95,7 +101,10 @@ fn numbers_keep_their_meaning_at_the_edges() {
 fn a_component_is_a_source_a_target_and_an_address() {
     let mut rig = Rig::of_scene(&[
         solid("a", "position = [0.25, { from = 'a.position.x' }]; opacity = { from = 'b.color.g' }"),
-        solid("b", "color = [0, 0.5, 0]; position.x = { expr = 'a.position.y * 2' }; rotation = { from = 'a.opacity' }"),
+        solid(
+            "b",
+            "color = [0, 0.5, 0]; position.x = { expr = 'a.position.y * 2' }; rotation = { from = 'a.opacity' }",
+        ),
     ]);
     assert_eq!(rig.course("b/position", &["", "/active/a/position/x 0.125"]), [0.5, 0.5, 0.25, 0.5]);
     assert_eq!(rig.course("a/position", &["/active/a/position 3, 4"]), [3.0, 3.0]);
@@ -136,7 +145,12 @@ impl ValueNode for Foot {
 
 #[test]
 fn the_foot_of_a_diamond_runs_once_for_each_change_and_never_otherwise() {
-    let foot = || NodeType::new("foot", "", Foot).input("left", 0.0, "").input("right", 0.0, "").output::<f32>("out", "");
+    let foot = || {
+        NodeType::new("foot", "", Foot)
+            .input("left", 0.0, "")
+            .input("right", 0.0, "")
+            .output::<f32>("out", "")
+    };
     register_node_type(foot()).unwrap();
     let refused = register_node_type(foot().input("Left", 0, "")).unwrap_err();
     assert_eq!(refused.message, "node type `foot`: the attribute name `Left` is taken");
@@ -167,7 +181,11 @@ fn a_chain_of_a_hundred_thousand_loads_in_any_order_and_cannot_be_closed() {
 fn a_scene_reads_the_top_level_in_the_same_frame() {
     let mut rig = Rig::of_scene(&[
         node("level", "float", "value = 1"),
-        node("all", "vec3", "value = [{ from = 'level.out' }, { from = 'show.level.out' }, { expr = 'other.out + master' }]"),
+        node(
+            "all",
+            "vec3",
+            "value = [{ from = 'level.out' }, { from = 'show.level.out' }, { expr = 'other.out + master' }]",
+        ),
         top_node("level", "float", "value = 2"),
         top_node("other", "float", "value = { from = 'show.level.out' }"),
     ]);
@@ -201,8 +219,13 @@ fn a_scene_that_comes_back_plays_as_it_did_at_first() {
 #[test]
 fn frames_that_are_skipped_still_count() {
     let folder = Folder::with_show(&show_with_memory());
-    let take = [(20, "/next", json!([])), (70, "/active/knob/value", json!([3])), (90, "/active/count/trigger", json!([]))];
-    let line = |(frame, address, args)| json!({ "frame": frame, "address": address, "args": args }).to_string();
+    let take = [
+        (20, "/next", json!([])),
+        (70, "/active/knob/value", json!([3])),
+        (90, "/active/count/trigger", json!([])),
+    ];
+    let line =
+        |(frame, address, args)| json!({ "frame": frame, "address": address, "args": args }).to_string();
     folder.write("take.jsonl", take.map(line).join("\n"));
     let watch = |more: &str| {
         let outcome = folder.run(&format!("render . --take take.jsonl --watch /active/all/out {more}"));

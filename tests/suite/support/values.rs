@@ -41,7 +41,8 @@ pub fn numbers(value: &Value) -> Vec<f64> {
 
 #[track_caller]
 pub fn assert_numbers(what: &str, found: &[f64], expected: &[f64]) {
-    let is_near = |(found, expected): (&f64, &f64)| (found - expected).abs() <= 1e-5 * expected.abs().max(1.0);
+    let is_near =
+        |(found, expected): (&f64, &f64)| (found - expected).abs() <= 1e-5 * expected.abs().max(1.0);
     let is_same = found.len() == expected.len() && found.iter().zip(expected).all(is_near);
     assert!(is_same, "{what}: found {found:?}, expected {expected:?}");
 }
