@@ -12,7 +12,8 @@ const FRAMES: u64 = 200;
 /// The keys of node `n`, which hangs on those before it.
 type Link = fn(usize) -> String;
 
-const GRAPHS: [(&str, Link); 3] = [
+const GRAPHS: [(&str, Link); 4] = [
+    ("chain of ints", |n| format!("type = 'int'\nvalue = {{ from = 'n{}.out' }}", n - 1)),
     ("chain", |n| format!("type = 'float'\nvalue = {{ from = 'n{}.out' }}", n - 1)),
     ("fan-out", |_| "type = 'float'\nvalue = { from = 'n0.out' }".into()),
     ("arithmetic", |n| {

@@ -3,7 +3,7 @@
 use super::graph::{Feed, Vertex, WireId};
 use super::node_type::Memory;
 use super::nodes::Operator;
-use super::store::{Cell, Role};
+use super::store::{Cell, Port, Role};
 use super::{Kind, NodeId, Part, Scope};
 
 /// How many steps share one flag that says whether any of them is due.
@@ -13,6 +13,11 @@ pub const BLOCK: usize = 64;
 pub enum Step {
     /// A wire whose numbers need no converting, into a node that keeps bare numbers.
     Copy {
+        from: Cell,
+        to: Cell,
+    },
+    /// The same into an `int` or a `bool`.
+    Whole {
         from: Cell,
         to: Cell,
     },
@@ -28,6 +33,31 @@ pub enum Step {
     Nothing,
 }
 
+/// Many lists of steps, end to end.
+#[derive(Default)]
+pub struct Lists {
+    /// Where each begins, and where the last ends.
+    starts: Vec<u32>,
+    steps: Vec<u32>,
+}
+
+impl Lists {
+    fn push(&mut self, list: impl IntoIterator<Item = u32>) {
+        self.starts.extend(self.starts.is_empty().then_some(0));
+        self.steps.extend(list);
+        self.starts.push(self.steps.len() as u32);
+    }
+
+    /// Empty past the last.
+    #[inline]
+    pub fn get(&self, index: usize) -> &[u32] {
+        match self.starts.get(index..index + 2) {
+            Some(&[start, end]) => &self.steps[start as usize..end as usize],
+            _ => &[],
+        }
+    }
+}
+
 #[derive(Default)]
 pub struct Plan {
     pub is_current: bool,
@@ -35,9 +65,10 @@ pub struct Plan {
     pub steps: Vec<Step>,
     /// The first block of those that hang on a branch's leaves, and so run after branches advance.
     pub first_late_block: usize,
-    /// The steps that read cell `n` are `readers[starts[n]..starts[n + 1]]`.
-    pub starts: Vec<u32>,
-    pub readers: Vec<u32>,
+    /// The steps that read each cell.
+    readers: Lists,
+    /// The same for the cell that each bare step writes, so that a frame reads them in order.
+    pub followers: Lists,
     /// A byte each, as setting bits of one word would make every step wait for the last.
     pub due: Vec<bool>,
     pub due_blocks: Vec<bool>,
@@ -50,17 +81,22 @@ pub struct Plan {
     pub has_memory: bool,
 }
 
+#[inline]
+pub fn wake(due: &mut [bool], due_blocks: &mut [bool], steps: &[u32]) {
+    for step in steps {
+        due[*step as usize] = true;
+        due_blocks[*step as usize / BLOCK] = true;
+    }
+}
+
 impl Plan {
-    #[inline]
-    pub fn wake(&mut self, step: u32) {
-        self.due[step as usize] = true;
-        self.due_blocks[step as usize / BLOCK] = true;
+    pub fn wake_next(&mut self) {
+        wake(&mut self.due, &mut self.due_blocks, &self.next);
+        self.next.clear();
     }
 
     pub fn wake_readers(&mut self, cell: Cell) {
-        if let Some(&[start, end]) = self.starts.get(cell.index()..cell.index() + 2) {
-            (start..end).for_each(|at| self.wake(self.readers[at as usize]));
-        }
+        wake(&mut self.due, &mut self.due_blocks, self.readers.get(cell.index()));
     }
 
     pub fn wake_all(&mut self) {
@@ -81,16 +117,20 @@ impl Scope {
             Vertex::Wire(id) => {
                 let wire = self.graph.wire(id);
                 let (to, wanted) = (wire.target.cell, self.spec_of(wire.target.cell));
-                match wire.feed {
-                    Feed::From(source)
-                        if [source.part, wire.target.part] == [Part::WHOLE; 2]
-                            && self.owner(to).is_bare()
-                            && self.owner(source.cell).tap().is_none()
-                            && wanted.kind.is_real()
-                            && wanted.range.is_none()
-                            && self.kind_of(source).components() <= wanted.kind.components() =>
+                let Feed::From(source @ Port { cell: from, .. }) = wire.feed else {
+                    return Some(Step::Wire(id));
+                };
+                let is_bare = [source.part, wire.target.part] == [Part::WHOLE; 2]
+                    && self.owner(to).is_bare()
+                    && self.owner(from).tap().is_none()
+                    && wanted.range.is_none();
+                match wanted.kind {
+                    Kind::Int | Kind::Bool if is_bare => Step::Whole { from, to },
+                    kind if is_bare
+                        && kind.is_real()
+                        && self.kind_of(source).components() <= kind.components() =>
                     {
-                        Step::Copy { from: source.cell, to }
+                        Step::Copy { from, to }
                     }
                     _ => Step::Wire(id),
                 }
@@ -110,7 +150,7 @@ impl Scope {
 
     fn visit_reads(&self, step: Step, mut visit: impl FnMut(Cell)) {
         match step {
-            Step::Copy { from, .. } => visit(from),
+            Step::Copy { from, .. } | Step::Whole { from, .. } => visit(from),
             Step::Arithmetic { out, .. } => (out.0 - 2..out.0).map(Cell).for_each(visit),
             Step::Wire(id) => self.graph.wire(id).sources().iter().for_each(|source| visit(source.cell)),
             Step::Node(id) if self.entry(id).breaks_cycles() => {}
@@ -179,18 +219,25 @@ impl Scope {
             }
         }
         reads.sort_unstable();
-        for (at, (cell, _)) in (0..).zip(&reads) {
-            if plan.starts.len() <= cell.index() {
-                plan.starts.resize(cell.index() + 1, at);
-                match self.owner(*cell).tap() {
-                    Some(tap) if tap.is_import => plan.imports.push(*cell),
-                    Some(_) => plan.leaves.push(*cell),
-                    None => {}
-                }
+        let mut reads = reads.into_iter().peekable();
+        for cell in (0..self.values.len() as u32).map(Cell) {
+            plan.readers.push(std::iter::from_fn(|| Some(reads.next_if(|(read, _)| *read == cell)?.1)));
+            match self.owner(cell).tap().filter(|_| !plan.readers.get(cell.index()).is_empty()) {
+                Some(tap) if tap.is_import => plan.imports.push(cell),
+                Some(_) => plan.leaves.push(cell),
+                None => {}
             }
         }
-        plan.starts.resize(self.values.len() + 1, reads.len() as u32);
-        plan.readers = reads.into_iter().map(|(_, position)| position).collect();
+        for step in &plan.steps {
+            match step {
+                Step::Copy { to: cell, .. }
+                | Step::Whole { to: cell, .. }
+                | Step::Arithmetic { out: cell, .. } => {
+                    plan.followers.push(plan.readers.get(cell.index()).iter().copied());
+                }
+                _ => plan.followers.push([]),
+            }
+        }
         (plan.due, plan.due_blocks) = (vec![true; plan.steps.len()], vec![true; plan.steps.len() / BLOCK]);
         self.plan = plan;
     }

@@ -7,7 +7,7 @@ use glam::{DVec4, Vec4};
 use super::convert::tidy;
 use super::graph::{Feed, WireId};
 use super::node_type::Memory;
-use super::plan::{BLOCK, Plan, Step};
+use super::plan::{BLOCK, Plan, Step, wake};
 use super::store::{Cell, Port, Role};
 use super::value_node::{Message, NodeContext};
 use super::{Kind, NodeId, Scope, Value, noise};
@@ -31,11 +31,16 @@ pub struct Run {
 }
 
 impl Plan {
-    /// Runs the due steps from `at` to the end of its block that need nothing but `numbers`, and stops
+    /// Runs the due steps from `at` to the end of its block that need nothing but cells, and stops
     /// at the first that needs more.
-    fn run_bare(&mut self, numbers: &mut [Vec4], at: usize, end: usize) -> Option<usize> {
+    fn run_bare(
+        &mut self,
+        numbers: &mut [Vec4],
+        values: &mut [Value],
+        at: usize,
+        end: usize,
+    ) -> Option<usize> {
         let (due, due_blocks) = (self.due.as_mut_slice(), self.due_blocks.as_mut_slice());
-        let (starts, readers) = (self.starts.as_slice(), self.readers.as_slice());
         for (at, step) in (at..end).zip(&self.steps[at..end]) {
             if !std::mem::take(&mut due[at]) {
                 continue;
@@ -46,15 +51,29 @@ impl Plan {
                     let [a, b] = [2, 1].map(|back| numbers[out.index() - back]);
                     (tidy(operator.apply(a, b), width.into()), out.index())
                 }
+                Step::Whole { from, to } => {
+                    let (from, to) = (from.index(), to.index());
+                    let whole = if let Value::Int(whole) = values[from] {
+                        whole
+                    } else {
+                        numbers[from].x.floor() as i32
+                    };
+                    let is_on = numbers[from].x != 0.0;
+                    match &mut values[to] {
+                        Value::Int(old) if *old != whole => *old = whole,
+                        Value::Bool(old) if *old != is_on => *old = is_on,
+                        _ => continue,
+                    }
+                    numbers[to] = values[to].numbers();
+                    wake(due, due_blocks, self.followers.get(at));
+                    continue;
+                }
                 Step::Nothing => continue,
                 _ => return Some(at),
             };
             if numbers[to] != value {
                 numbers[to] = value;
-                for reader in &readers[starts[to] as usize..starts[to + 1] as usize] {
-                    due[*reader as usize] = true;
-                    due_blocks[*reader as usize / BLOCK] = true;
-                }
+                wake(due, due_blocks, self.followers.get(at));
             }
         }
         None
@@ -137,9 +156,7 @@ impl Scope {
         if self.run.frames == 0 || time != self.run.time {
             (self.run.time, self.run.frames) = (time, self.run.frames + 1);
             self.end_pulses();
-            while let Some(step) = self.plan.next.pop() {
-                self.plan.wake(step);
-            }
+            self.plan.wake_next();
             while let Some(cell) = self.run.fired.pop() {
                 self.store(cell, Value::Bool(true)).ok();
             }
@@ -167,7 +184,7 @@ impl Scope {
                 continue;
             }
             let (mut next, end) = (block * BLOCK, (block + 1) * BLOCK);
-            while let Some(at) = self.plan.run_bare(&mut self.numbers, next, end) {
+            while let Some(at) = self.plan.run_bare(&mut self.numbers, &mut self.values, next, end) {
                 let is_due_again = match self.plan.steps[at] {
                     Step::Wire(id) => self.carry(id),
                     Step::Node(id) => self.evaluate(id, false),

@@ -7,6 +7,7 @@ use super::{BranchId, Kind, Leaf, Literal, NodeId, Scope, Spec, Value};
 use crate::name;
 
 pub(super) const GONE: &str = "this node has been deleted";
+const MOST_BRANCHES_QUOTED: usize = 3;
 
 /// A whole value, or one number of a vector.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -130,20 +131,28 @@ impl Scope {
                 self.entry(node).schema.iter().map(|spec| &spec.name),
             );
         }
-        if let Some(Err(message)) = self.branch_at(first).map(|id| self.branches[id.0].branch.find(rest)) {
+        // A branch knows nothing of components.
+        let whole =
+            if Part::parse(attribute, Kind::Vec4).is_some() && rest.contains('/') { owner } else { path };
+        let refusal = |id: BranchId, path: &str| self.branches[id.0].branch.find(path).err();
+        if let Some(message) = self.branch_at(first).and_then(|id| refusal(id, whole.split_once('/')?.1)) {
             return message;
         }
-        match &self.leaves_by_bare_name(path).collect::<Vec<_>>()[..] {
-            [one, other, ..] => format!("this could be `{}` or `{}`", one.leaf_path, other.leaf_path),
-            _ if self.node_at(first).is_some() && !self.is_anything_under(first) => {
+        if let Some(node) = self.node_at(first) {
+            let is_alone = self.entry(node).children.is_empty();
+            return if is_alone {
                 self.explain(owner, others)
-            }
-            _ => name::unknown("name", owner, self.names().chain(others)),
+            } else {
+                name::unknown("name", owner, self.names())
+            };
         }
-    }
-
-    fn is_anything_under(&self, name: &str) -> bool {
-        self.node_at(name).is_some_and(|node| !self.entry(node).children.is_empty())
+        if let [one, other, ..] = &self.leaves_by_bare_name(whole).collect::<Vec<_>>()[..] {
+            return format!("this could be `{}` or `{}`", one.leaf_path, other.leaf_path);
+        }
+        let in_branch = |(index, name)| Some(format!("; in `{name}`: {}", refusal(BranchId(index), whole)?));
+        let in_branches =
+            self.branch_names.iter().enumerate().take(MOST_BRANCHES_QUOTED).filter_map(in_branch);
+        name::unknown("name", first, self.names().chain(others)) + &in_branches.collect::<String>()
     }
 
     /// Resolves `attribute`, `layer/attribute`, `layer/params/name` or what a branch holds, each

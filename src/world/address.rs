@@ -223,6 +223,11 @@ impl Branch for World {
 
     fn advance(&mut self, time: Time) -> bool {
         self.update(time);
+        self.settle(time)
+    }
+
+    fn settle(&mut self, _: Time) -> bool {
+        self.solver.sort_out(&mut self.nodes);
         std::mem::replace(&mut self.reported_revision, self.revision) != self.revision
     }
 }

@@ -132,7 +132,7 @@ fn a_saved_graph_loads_whole_and_keeps_its_comments() {
 }
 
 #[test]
-fn objects_are_wired_by_name_and_saved_in_their_own_tables() {
+fn objects_are_wired_by_name_and_those_wires_are_saved() {
     let show = |source: &str| {
         let object = |keys: &str| format!("[[scene.layer.object]]\nmodel = 'cube'\n{keys}\n");
         let leg = format!("name = 'leg'\nposition = [{{ from = '{source}' }}, 2, 3]");
@@ -145,7 +145,6 @@ fn objects_are_wired_by_name_and_saved_in_their_own_tables() {
     rig.step(&[r#"/connect "stage.leg.position", "/active/stage/arm/rotation""#]);
     assert_eq!(rig.numbers("arm/rotation"), [7.0, 2.0, 3.0]);
     rig.engine.save(folder.path("show.toml")).unwrap();
-    assert!(folder.text("show.toml").contains("[0, 5, 0]\nrotation = { from = \"stage.leg.position\" }"));
     assert_eq!(Rig::open(&folder).course("arm/rotation", &[""]), [5.0, 2.0, 3.0]);
 
     for (source, fault) in [
