@@ -76,6 +76,7 @@ impl Node {
 #[derive(Clone, Copy)]
 pub struct NodeView<'a> {
     pub path: &'a str,
+    pub schema: &'a [super::Spec],
     /// `None` for what is no `[[node]]`, such as a layer.
     pub of_type: Option<&'a NodeType>,
     /// Whether any input is connected or overridden.

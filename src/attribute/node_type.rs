@@ -56,6 +56,8 @@ pub struct NodeType {
     pub(super) evaluation: Evaluation,
     pub(super) memory: Memory,
     pub(crate) breaks_cycles: bool,
+    /// For a passive type, what its drawer needs to know.
+    pub(crate) drawing: Option<std::sync::Arc<dyn std::any::Any + Send + Sync>>,
 }
 
 impl fmt::Debug for NodeType {
@@ -67,7 +69,7 @@ impl fmt::Debug for NodeType {
 impl NodeType {
     pub(super) fn evaluated(name: &str, help: &str, evaluation: Evaluation, inputs: &[Spec]) -> Self {
         let (name, help, schemas) = (name.into(), help.into(), vec![inputs.into()]);
-        Self { name, help, schemas, evaluation, memory: Memory::None, breaks_cycles: false }
+        Self { name, help, schemas, evaluation, memory: Memory::None, breaks_cycles: false, drawing: None }
     }
 
     /// A type with no attributes yet, each of whose nodes starts as a clone of `fresh`.

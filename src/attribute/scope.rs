@@ -133,6 +133,7 @@ impl Scope {
         let entry = self.entry(id);
         NodeView {
             path: &entry.path,
+            schema: &entry.schema,
             of_type: entry.of_type.as_deref(),
             is_driven: entry.holds > 0,
             values: if entry.is_bare() { &[] } else { &self.values[entry.span()] },
@@ -211,6 +212,12 @@ impl Scope {
 
     pub fn branch_mut<T: Branch>(&mut self, id: BranchId) -> Option<&mut T> {
         (self.branches.get_mut(id.0)?.branch.as_mut() as &mut dyn Any).downcast_mut()
+    }
+
+    pub fn branches_mut<T: Branch>(&mut self) -> impl Iterator<Item = &mut T> {
+        self.branches
+            .iter_mut()
+            .filter_map(|mounted| (mounted.branch.as_mut() as &mut dyn Any).downcast_mut())
     }
 
     /// Whether anything that is drawn has changed since the last call.

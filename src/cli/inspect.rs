@@ -58,8 +58,8 @@ fn facts(file: &MediaFile) -> Result<Literal, Problem> {
         }
         MediaKind::Shader => {
             let shader = Shader::load(file)?;
-            let inputs: Vec<_> = shader.params.iter().map(|spec| spec.to_literal()).collect();
-            json!({ "type": "shader", "moves": shader.uses_time, "inputs": inputs })
+            let inputs: Vec<_> = shader.params_schema(false).iter().map(|spec| spec.to_literal()).collect();
+            json!({ "type": "shader", "moves": shader.signature.uses_time, "inputs": inputs })
         }
     })
 }

@@ -77,7 +77,7 @@ fn render(
     frames: Range<u64>,
     stats: &mut Stats,
 ) -> Result<(), Error> {
-    let has_memory = engine.scenes().any_has_memory();
+    let has_memory = engine.scenes().any_has_memory() || engine.stage.has_memory();
     let draws = has_memory || arguments.path.is_some() || arguments.shared.stats.is_some();
     let target = draws.then(|| offscreen.view());
     if has_memory {

@@ -130,7 +130,17 @@ impl Engine {
             (_, Some(drive)) => scope.connect(scope.find(path)?, &drive, show),
             (Edit::Add { of_type, keys, .. }, _) => {
                 let node = show::node_from_keys(of_type, keys)?;
-                scope.add_live(path, node, [&[("type".into(), json!(of_type))], keys.as_slice()].concat())
+                let is_material = matches!(
+                    node.of_type.as_ref().and_then(|of_type| of_type.drawing()),
+                    Some(show::Drawing::Material)
+                );
+                scope.add_live(path, node, [&[("type".into(), json!(of_type))], keys.as_slice()].concat())?;
+                // So that the very next command can put it on an object.
+                scope
+                    .branches_mut::<crate::world::World>()
+                    .filter(|_| is_material)
+                    .for_each(|world| world.expect_material(path));
+                Ok(())
             }
             (Edit::Place(_, position), _) => scope.place(path, *position),
             (Edit::Remove(_), _) => {

@@ -29,7 +29,7 @@ pub struct Stage {
     pub resources: Resources,
     pub painter: Painter,
     top: Stack,
-    test_card: Stack,
+    test_card: (Stack, Scope),
     kept: Kept,
     warp: Arc<Warp>,
     panel: Panel,
@@ -61,12 +61,12 @@ impl Stage {
         let preload = Preload { resources: &resources, progress, rehearses };
         let mut painter = Painter::new(&resources, size)?;
         let (mut left_out, scene_targets) = scenes.init(&preload, &painter);
-        let StackDocument { layers, scope, .. } = top;
-        let (top, missing) = Stack::load(layers, BLACK, scope, &resources, size)?;
+        let StackDocument { layers, scope, file, .. } = top;
+        let (top, missing) = Stack::load(layers, file.as_ref(), BLACK, scope, &resources, size)?;
         left_out.extend(missing);
         let mut card =
             StackDocument::of_shader("test_card.wgsl", include_str!("../../shaders/test_card.wgsl"))?;
-        let (test_card, _) = Stack::load(&card.layers, BLACK, &mut card.scope, &resources, size)?;
+        let (test_card, _) = Stack::load(&card.layers, None, BLACK, &mut card.scope, &resources, size)?;
         let targets = 1 + Stack::SCRATCH_TARGETS + scene_targets + top.kept_targets();
         gpu.attempt(|| painter.pool.reserve(targets))?;
         let canvas = painter.pool.take();
@@ -80,7 +80,8 @@ impl Stage {
             painter.is_rehearsing = true;
             painter.rehearse(&stage);
             painter.overlay(&stage, &panel.texture);
-            [&top, &test_card].iter().for_each(|stack| stack.rehearse(&mut painter, &stage, scope));
+            top.rehearse(&mut painter, &stage, scope);
+            test_card.rehearse(&mut painter, &stage, &mut card.scope);
             scenes.rehearse(&preload, &mut painter, &stage);
             painter.is_rehearsing = false;
             gpu.wait_for(Some(painter.recorder.submit()));
@@ -91,7 +92,7 @@ impl Stage {
             resources,
             painter,
             top,
-            test_card,
+            test_card: (test_card, card.scope),
             kept: Kept::default(),
             panel,
             canvas,
@@ -101,6 +102,10 @@ impl Stage {
             controls: None,
         };
         Ok((stage, left_out))
+    }
+
+    pub fn has_memory(&self) -> bool {
+        self.top.has_memory()
     }
 
     pub fn pin(&self) -> &Pin {
@@ -165,7 +170,8 @@ impl Stage {
         if output.weight == 0.0 {
             self.painter.fill(&output, BLACK);
         } else if controls.testcard {
-            self.test_card.draw(&mut self.painter, &output, &mut Kept::default(), time, scope, &mut NoDecks);
+            let (card, own_scope) = &mut self.test_card;
+            card.draw(&mut self.painter, &output, &mut Kept::default(), time, own_scope, &mut NoDecks);
         } else if controls.freeze || self.keeps_canvas || self.warp.magnification > MOST_DIRECT_MAGNIFICATION
         {
             if !self.is_canvas_current {

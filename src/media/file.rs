@@ -1,8 +1,10 @@
 //! Finds and reads files, on disk or built into the program.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::io::Read;
 use std::path::{Component, Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use crate::name;
 use crate::problem::{Place, Problem};
@@ -15,6 +17,21 @@ type Bundle = &'static [(&'static str, &'static [u8])];
 pub struct MediaFile {
     path: PathBuf,
     bundle: Option<Bundle>,
+    trail: Trail,
+}
+
+/// Every path that has been looked for from one file, and from those found on the way.
+#[derive(Clone, Debug, Default)]
+pub struct Trail(Arc<Mutex<BTreeSet<PathBuf>>>);
+
+impl Trail {
+    fn note(&self, path: &Path) {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).insert(path.into());
+    }
+
+    pub fn paths(&self) -> BTreeSet<PathBuf> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
 }
 
 /// A file's text, with what it takes to point into it.
@@ -74,16 +91,37 @@ fn locate(folder: &Path, written: &Path) -> Result<PathBuf, String> {
 impl MediaFile {
     /// A file or folder named on the command line or by a program.
     pub fn on_disk(path: &Path) -> Result<Self, Problem> {
-        Ok(Self { path: locate(Path::new(""), path).map_err(Problem::new)?, bundle: None })
+        Ok(Self {
+            path: locate(Path::new(""), path).map_err(Problem::new)?,
+            bundle: None,
+            trail: Trail::default(),
+        })
     }
 
     /// The file that `base` names as `written`; with no `base`, from the current folder.
     pub(crate) fn beside(written: &str, base: Option<&Self>) -> Result<Self, Problem> {
-        base.unwrap_or(&Self { path: PathBuf::new(), bundle: None }).sibling(written).map_err(Problem::new)
+        base.unwrap_or(&Self { path: PathBuf::new(), bundle: None, trail: Trail::default() })
+            .sibling(written)
+            .map_err(Problem::new)
+    }
+
+    /// The same file, with a trail that holds only itself so far.
+    pub(crate) fn with_own_trail(&self) -> Self {
+        let file = self.with_new_trail();
+        file.trail.note(&self.path);
+        file
+    }
+
+    pub(crate) fn with_new_trail(&self) -> Self {
+        Self { trail: Trail::default(), ..self.clone() }
+    }
+
+    pub(crate) fn trail(&self) -> &Trail {
+        &self.trail
     }
 
     pub(crate) fn built_in(bundle: Bundle, path: &str) -> Self {
-        Self { path: path.into(), bundle: Some(bundle) }
+        Self { path: path.into(), bundle: Some(bundle), trail: Trail::default() }
     }
 
     /// The file that this one names as `written`, found despite backslashes and letter case.
@@ -91,7 +129,10 @@ impl MediaFile {
         let folder = self.path.parent().unwrap_or(Path::new(""));
         let written = PathBuf::from(written.replace('\\', "/"));
         if self.bundle.is_none() {
-            return Ok(Self { path: locate(folder, &written)?, bundle: None });
+            // One that is missing is noted too, since it may yet be saved.
+            let path = locate(folder, &written).inspect_err(|_| self.trail.note(&folder.join(&written)))?;
+            self.trail.note(&path);
+            return Ok(Self { path, ..self.clone() });
         }
         let mut path = folder.to_path_buf();
         for component in written.components() {
@@ -101,7 +142,7 @@ impl MediaFile {
                 path.push(component);
             }
         }
-        Ok(Self { path, bundle: self.bundle })
+        Ok(Self { path, ..self.clone() })
     }
 
     /// Where it is.

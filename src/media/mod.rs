@@ -22,6 +22,7 @@ mod studio;
 mod wgsl;
 mod wgsl_limits;
 mod wgsl_params;
+mod wgsl_wrapper;
 
 pub use self::image::Image;
 pub use animation::{Animation, Channel, Interpolation, Property};
@@ -34,3 +35,4 @@ pub use mesh::{Bounds, Mesh, Vertex};
 pub use model::{Bones, Fixture, Model, ModelNode, Part, Shift, Skin};
 pub(crate) use shapes::SHAPES;
 pub(crate) use wgsl::Shader;
+pub(crate) use wgsl_wrapper::Argument;

@@ -3,6 +3,7 @@
 use naga::{AddressSpace, Expression, Module, Statement};
 
 use super::wgsl_limits::{self, Nesting};
+use super::wgsl_wrapper::{Pack, Signature};
 use super::{MediaFile, Text, wgsl_params};
 use crate::attribute::Schema;
 use crate::problem::Problem;
@@ -10,18 +11,18 @@ use crate::problem::Problem;
 const MOST_MEGABYTES: u64 = 1;
 /// Declared after the author's text, which so keeps its line numbers.
 const PROVIDED: &str = "\nvar<private> time: f32;\nvar<private> resolution: vec2f;\n";
+const MOST_INPUTS: usize = 8;
 const CONTRACT: &str = "fn shade(uv: vec2f) -> vec4f";
 
 /// A shader file that compiles.
 #[derive(Debug)]
 pub struct Shader {
-    /// Every name in it starts with `PREFIX`. Its function `main` takes a coordinate, a `vec4f` of
-    /// resolution and time, and a `vec4f` for each parameter, and returns what `shade` does.
+    /// Every name in it starts with `PREFIX`. Its function `main` takes a coordinate, the colours of its
+    /// inputs and a `vec4f` for each of `packs`, and returns what `shade` or `warp` does.
     pub code: String,
     pub params: Schema,
-    pub uses_time: bool,
-    /// Whether every `return` gives an alpha of 1.
-    pub is_opaque: bool,
+    pub packs: Vec<Pack>,
+    pub signature: Signature,
 }
 
 fn parse(text: &Text, source: &str) -> Result<(Module, naga::valid::ModuleInfo), Problem> {
@@ -58,7 +59,9 @@ fn check_contract(module: &Module, text: &Text) -> Result<naga::Handle<naga::Fun
             at(module.overrides.get_span(handle)).problem("use `const` or a parameter, not `override`")
         );
     }
-    let shade = module.functions.iter().find(|(_, function)| function.name.as_deref() == Some("shade"));
+    let called = |name| module.functions.iter().find(|(_, function)| function.name.as_deref() == Some(name));
+    // Beside a `shade`, a `warp` is only one of its helpers.
+    let shade = called("shade").or_else(|| called("warp"));
     let Some((handle, shade)) = shade.filter(|_| module.entry_points.is_empty()) else {
         return Err(text
             .place
@@ -66,14 +69,20 @@ fn check_contract(module: &Module, text: &Text) -> Result<naga::Handle<naga::Fun
     };
     let is_vector =
         |ty, size| module.types[ty].inner == naga::TypeInner::Vector { size, scalar: naga::Scalar::F32 };
-    match (shade.arguments.as_slice(), &shade.result) {
-        ([uv], Some(color))
-            if is_vector(uv.ty, naga::VectorSize::Bi) && is_vector(color.ty, naga::VectorSize::Quad) =>
-        {
-            Ok(handle)
-        }
-        _ => Err(at(module.functions.get_span(handle)).problem(format!("expected `{CONTRACT}`"))),
-    }
+    let (result, contract) = match shade.name.as_deref() {
+        Some("warp") => (naga::VectorSize::Bi, "fn warp(uv: vec2f) -> vec2f"),
+        _ => (naga::VectorSize::Quad, CONTRACT),
+    };
+    let fits = shade.arguments.split_first().is_some_and(|(uv, inputs)| {
+        is_vector(uv.ty, naga::VectorSize::Bi)
+            && inputs.len() <= MOST_INPUTS
+            && inputs.iter().all(|input| is_vector(input.ty, naga::VectorSize::Quad))
+            && shade.result.as_ref().is_some_and(|given| is_vector(given.ty, result))
+    });
+    let message = format!(
+        "expected `{contract}`, perhaps with a vec4f after `uv` for each of up to {MOST_INPUTS} pictures"
+    );
+    fits.then_some(handle).ok_or_else(|| at(module.functions.get_span(handle)).problem(message))
 }
 
 /// Every statement in `block`, however deep, in no particular order.
@@ -93,16 +102,46 @@ pub(super) fn statements(block: &naga::Block) -> impl Iterator<Item = &Statement
     })
 }
 
-fn is_opaque(shade: &naga::Function) -> bool {
-    let ends_in_one = |color| match &shade.expressions[color] {
-        Expression::Compose { components, .. } => components.last().is_some_and(|alpha| {
-            matches!(shade.expressions[*alpha], Expression::Literal(naga::Literal::F32(1.0)))
-        }),
+/// Whether the alpha of every `return` passes `test`.
+fn always_returns(shade: &naga::Function, test: impl Fn(&Expression) -> bool) -> bool {
+    let passes = |color| match &shade.expressions[color] {
+        Expression::Compose { components, .. } => {
+            components.last().is_some_and(|alpha| test(&shade.expressions[*alpha]))
+        }
         _ => false,
     };
-    !statements(&shade.body).any(
-        |statement| matches!(statement, Statement::Return { value: Some(color) } if !ends_in_one(*color)),
-    )
+    !statements(&shade.body)
+        .any(|statement| matches!(statement, Statement::Return { value: Some(color) } if !passes(*color)))
+}
+
+fn signature(
+    module: &Module,
+    info: &naga::valid::ModuleInfo,
+    handle: naga::Handle<naga::Function>,
+) -> Signature {
+    let function = &module.functions[handle];
+    let is_warp = function.name.as_deref() == Some("warp");
+    let uses = |name| {
+        module.global_variables.iter().any(|(variable, known)| {
+            known.name.as_deref() == Some(name) && !info[handle][variable].is_empty()
+        })
+    };
+    let named = function.arguments[1..].iter().map(|argument| argument.name.clone().unwrap_or_default());
+    let is_input_alpha = |alpha: &Expression| match alpha {
+        Expression::AccessIndex { base, index: 3 } => {
+            function.expressions[*base] == Expression::FunctionArgument(1)
+        }
+        _ => false,
+    };
+    Signature {
+        is_warp,
+        inputs: is_warp.then(|| "input".into()).into_iter().chain(named).collect(),
+        uses_time: uses("time"),
+        uses_resolution: uses("resolution"),
+        is_opaque: !is_warp
+            && always_returns(function, |alpha| *alpha == Expression::Literal(naga::Literal::F32(1.0))),
+        keeps_alpha: !is_warp && always_returns(function, is_input_alpha),
+    }
 }
 
 fn prefix_names(module: &mut Module) {
@@ -154,23 +193,16 @@ impl Shader {
                 .place_of(at)
                 .problem("`discard` would cut through other layers; return an alpha of 0"));
         }
-        let uses_time = module.global_variables.iter().any(|(handle, variable)| {
-            variable.name.as_deref() == Some("time") && !info[shade][handle].is_empty()
-        });
-        let params = wgsl_params::find(&module, text)?;
-
-        let (mut arguments, mut assignments) = (String::new(), String::new());
-        for (index, param) in params.iter().enumerate() {
-            let slot = format!("throwlight_{index}");
-            arguments += &format!(", {slot}: vec4<f32>");
-            assignments += &format!("{} = {};", param.spec.name, param.conversion.replace("slot", &slot));
+        let (signature, params) = (signature(&module, &info, shade), wgsl_params::find(&module, text)?);
+        let mut names = crate::name::Names::default();
+        let mut all = signature.inputs.iter().chain(params.iter().map(|param| &param.spec.name));
+        if let Some(twice) = all.find(|name| names.add(name).is_none()) {
+            return Err(text
+                .place
+                .problem(format!("two inputs or parameters are called `{twice}`, letter case aside")));
         }
-        let wrapped = format!(
-            "{source}fn throwlight_main(throwlight_uv: vec2<f32>, throwlight_frame: vec4<f32>{arguments}) -> vec4<f32> {{
-                resolution = throwlight_frame.xy; time = throwlight_frame.z; {assignments}
-                return shade(throwlight_uv);
-            }}"
-        );
+        let packs = signature.pack(&params);
+        let wrapped = source + &signature.wrapper(&params, &packs);
         let (mut whole, whole_info) = parse(text, &wrapped)?;
         prefix_names(&mut whole);
         let code =
@@ -179,6 +211,6 @@ impl Shader {
         // The rewritten code has brackets around every operation and every `else`.
         naga::front::wgsl::parse_str(&code).map_err(|_| nesting.problem(text))?;
         let params = params.into_iter().map(|param| param.spec).collect();
-        Ok(Self { code, params, uses_time, is_opaque: is_opaque(&module.functions[shade]) })
+        Ok(Self { code, params, packs, signature })
     }
 }

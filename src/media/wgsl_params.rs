@@ -1,4 +1,7 @@
-//! A shader's parameters: private variables that a `// @param` or `// @color` comment marks.
+//! A shader's parameters: private variables that a `// @param`, `// @color` or `// @choice` comment marks.
+
+use std::collections::BTreeMap;
+use std::sync::{Mutex, PoisonError};
 
 use glam::Vec4;
 use naga::{Expression, Handle, Module, Scalar, TypeInner, VectorSize};
@@ -9,10 +12,20 @@ use crate::problem::Problem;
 
 const MOST_PARAMS: usize = 128;
 
-/// An attribute, and the WGSL that turns the `vec4f` named `slot` into its type.
+/// An attribute, and how a shader takes it.
 pub struct Param {
     pub spec: Spec,
-    pub conversion: &'static str,
+    /// How many numbers it has, and the WGSL type that they are turned into.
+    pub width: usize,
+    pub cast: &'static str,
+}
+
+/// Words that live as long as the program, as those of a `Kind` must. Each list is kept once.
+fn choices(written: &str) -> &'static [&'static str] {
+    static LISTS: Mutex<BTreeMap<String, &[&str]>> = Mutex::new(BTreeMap::new());
+    let words = written.to_lowercase().replace('_', "-");
+    let mut lists = LISTS.lock().unwrap_or_else(PoisonError::into_inner);
+    lists.entry(words.clone()).or_insert_with(|| words.leak().split_whitespace().collect::<Vec<_>>().leak())
 }
 
 /// The numbers of a constant, which naga has already folded to literals.
@@ -46,28 +59,43 @@ fn param(module: &Module, variable: &naga::GlobalVariable, comment: &str) -> Res
         _ => None,
     };
     let numbers = Value::Numbers(initial);
-    let (kind, default, conversion) =
-        match (marker.to_lowercase().as_str(), &module.types[variable.ty].inner, vector) {
-            ("@color", _, Some(VectorSize::Tri)) => {
-                (Kind::Color, Value::Numbers(initial.with_w(1.0)), "slot.rgb")
+    let (kind, default, (width, cast)) = match (
+        marker.to_lowercase().as_str(),
+        &module.types[variable.ty].inner,
+        vector,
+    ) {
+        ("@color", _, Some(VectorSize::Tri)) => {
+            (Kind::Color, Value::Numbers(initial.with_w(1.0)), (3, "vec3<f32>"))
+        }
+        ("@color", _, Some(VectorSize::Quad)) => (Kind::Color, numbers, (4, "vec4<f32>")),
+        ("@color", ..) => return Err(format!("the colour `{name}` must be a vec3f or a vec4f")),
+        ("@param", TypeInner::Scalar(Scalar::F32), _) => (Kind::Float, numbers, (1, "f32")),
+        ("@param", TypeInner::Scalar(Scalar::I32), _) => {
+            (Kind::Int, Value::Int(initial.x as i32), (1, "i32"))
+        }
+        ("@param", TypeInner::Scalar(Scalar::BOOL), _) => {
+            (Kind::Bool, Value::Bool(initial.x != 0.0), (1, "bool"))
+        }
+        ("@param", _, Some(VectorSize::Bi)) => (Kind::Vec2, numbers, (2, "vec2<f32>")),
+        ("@param", _, Some(VectorSize::Tri)) => (Kind::Vec3, numbers, (3, "vec3<f32>")),
+        ("@param", _, Some(VectorSize::Quad)) => (Kind::Vec4, numbers, (4, "vec4<f32>")),
+        ("@choice", TypeInner::Scalar(Scalar::I32), _) => {
+            let (words, help) = rest.split_once(':').unwrap_or((rest, ""));
+            let words = choices(words);
+            if !(0.0..words.len() as f32).contains(&initial.x) {
+                return Err(format!(
+                    "`{name}` counts its choices from 0, as in: var<private> mode = 0; // @choice soft hard"
+                ));
             }
-            ("@color", _, Some(VectorSize::Quad)) => (Kind::Color, numbers, "slot"),
-            ("@color", ..) => return Err(format!("the colour `{name}` must be a vec3f or a vec4f")),
-            ("@param", TypeInner::Scalar(Scalar::F32), _) => (Kind::Float, numbers, "slot.x"),
-            ("@param", TypeInner::Scalar(Scalar::I32), _) => {
-                (Kind::Int, Value::Int(initial.x as i32), "i32(slot.x)")
-            }
-            ("@param", TypeInner::Scalar(Scalar::BOOL), _) => {
-                (Kind::Bool, Value::Bool(initial.x != 0.0), "slot.x != 0.0")
-            }
-            ("@param", _, Some(VectorSize::Bi)) => (Kind::Vec2, numbers, "slot.xy"),
-            ("@param", _, Some(VectorSize::Tri)) => (Kind::Vec3, numbers, "slot.xyz"),
-            ("@param", _, Some(VectorSize::Quad)) => (Kind::Vec4, numbers, "slot"),
-            ("@param", ..) => {
-                return Err(format!("the parameter `{name}` must be an f32, i32, bool or float vector"));
-            }
-            _ => return Err(crate::name::unknown("marker", marker, ["@param", "@color"])),
-        };
+            let spec = Spec { kind: Kind::Choice(words), ..Spec::new(name, initial.x as i32, help) };
+            return Ok(Param { spec, width: 1, cast: "i32" });
+        }
+        ("@choice", ..) => return Err(format!("the choice `{name}` must be an i32")),
+        ("@param", ..) => {
+            return Err(format!("the parameter `{name}` must be an f32, i32, bool or float vector"));
+        }
+        _ => return Err(crate::name::unknown("marker", marker, ["@param", "@color", "@choice"])),
+    };
 
     let rest = rest.trim();
     let (first_word, after) = rest.split_once(char::is_whitespace).unwrap_or((rest, ""));
@@ -81,7 +109,7 @@ fn param(module: &Module, variable: &naga::GlobalVariable, comment: &str) -> Res
     }
     spec.parse_written(&kind.write(&spec.default))
         .map_err(|why| format!("the default of `{name}`: {why}"))?;
-    Ok(Param { spec, conversion })
+    Ok(Param { spec, width, cast })
 }
 
 /// The parameters of `module`, in the order of `text`.
@@ -106,7 +134,10 @@ pub fn find(module: &Module, text: &Text) -> Result<Vec<Param>, Problem> {
                 Err(format!("more than the limit of {MOST_PARAMS} parameters"))
             }
             Some((_, variable)) => param(module, variable, comment.trim()),
-            None if ["@param", "@color"].iter().any(|marker| comment.trim().starts_with(marker)) => {
+            None if ["@param", "@color", "@choice"]
+                .iter()
+                .any(|marker| comment.trim().starts_with(marker)) =>
+            {
                 Err("a parameter is declared like this: var<private> speed = 1.0; // @param 0..4".into())
             }
             None => continue,

@@ -4,9 +4,11 @@ use glam::Vec4;
 
 use super::kept::{Kept, Stamp, Subject};
 use super::layer::{Decks, Source};
+use super::lower::Work;
 use super::placement::Sampling;
 use super::plan::Step;
 use super::programs::Footing;
+use super::recipe::{Origin, Values};
 use super::sheet::{Sheet, State};
 use super::{Destination, Painter, Stack};
 use crate::attribute::Scope;
@@ -18,9 +20,8 @@ use crate::show::Blend;
 /// A stack at one moment.
 struct Moment<'a> {
     stack: &'a Stack,
-    time: Time,
-    /// Gives the picture of a drawn layer.
-    drawn: &'a dyn Fn(usize) -> Option<&'a Texture>,
+    values: Values<'a>,
+    picture_of: &'a dyn Fn(&Origin) -> &'a Texture,
 }
 
 impl Stack {
@@ -33,74 +34,69 @@ impl Stack {
         scope: &mut Scope,
         decks: &mut dyn Decks,
     ) {
-        // These go first: a deck's scene needs the scratch targets too.
-        for &index in self.live.iter().filter(|index| self.plan.steps.first() != Some(&Step::Direct(**index)))
-        {
-            let layer = &self.layers[index];
-            if layer.is_drawn()
-                && let Some(target) = kept.renew(Subject::Layer(index), layer.stamp(time), painter)
-            {
-                self.draw_source(index, painter, &target, Vec4::ZERO, scope, decks);
-            }
+        let direct =
+            if let Some(Step::Direct(layer)) = self.plan.steps.first() { Some(*layer) } else { None };
+        let mut wanted = direct.map(|layer| self.worn_by(layer, scope)).unwrap_or_default();
+        for layer in self.live.iter().filter(|layer| direct != Some(**layer)) {
+            let recipe = &self.compiled.layers[*layer].drawable.recipe;
+            wanted.extend(recipe.pieces().chain(recipe.memories()));
         }
+        // These go first: a deck's scene needs the scratch targets too.
+        self.draw_pieces(wanted, painter, kept, time, scope, decks);
+        direct.into_iter().for_each(|layer| {
+            self.draw_source(layer, painter, (destination, self.ground), kept, scope, decks)
+        });
+
         let stamp = Stamp { revision: self.still_revision, seconds: None };
         let has_still = self.plan.still_layers > 0;
         let still_target = has_still.then(|| kept.renew(Subject::StillLayers, stamp, painter)).flatten();
-        let moment = Moment { stack: self, time, drawn: &|layer| kept.get(Subject::Layer(layer)) };
+        let picture_of = &|origin: &Origin| self.kept_picture(kept, origin).expect("pieces are drawn first");
+        let moment = Moment { stack: self, values: Values { scope, layers: &self.layers, time }, picture_of };
         if let Some(target) = &still_target {
-            moment.run(
-                &self.plan.still,
-                Sheet::new(State::Blank(self.ground), target),
-                painter,
-                scope,
-                decks,
-            );
+            moment.run(&self.plan.still, Sheet::new(State::Blank(self.ground), target), painter);
         }
-        let still = kept.get(Subject::StillLayers).filter(|_| has_still);
-        let base = still.cloned().map_or(State::Blank(self.ground), State::Kept);
-        moment.run(&self.plan.steps, Sheet::new(base, destination), painter, scope, decks);
-    }
-
-    fn draw_source(
-        &self,
-        layer: usize,
-        painter: &mut Painter,
-        to: &Destination,
-        ground: Vec4,
-        scope: &mut Scope,
-        decks: &mut dyn Decks,
-    ) {
-        match &self.layers[layer].source {
-            Source::Deck { index, .. } => decks.draw(*index, painter, to),
-            Source::World { source, .. } => painter.on_canvas(to, |recorder, view| {
-                source.world_mut(scope).draw(recorder, view, ground, &|_| None)
-            }),
-            _ => {}
-        }
+        let base = match kept.get(&Subject::StillLayers).filter(|_| has_still) {
+            Some(still) => State::Kept(still.clone()),
+            None if direct.is_some() => State::Delivered,
+            None => State::Blank(self.ground),
+        };
+        moment.run(&self.plan.steps, Sheet::new(base, destination), painter);
     }
 
     /// Draws once in every way that a plan could, since drivers finish compiling on first use.
     pub fn rehearse(&self, painter: &mut Painter, stage: &Destination, scope: &mut Scope) {
         let target = painter.pool.take();
-        let stand_in = &target;
-        let moment = Moment { stack: self, time: Time::default(), drawn: &|_| Some(stand_in) };
-        let samplings = |has_textures: bool| &Sampling::ALL[..if has_textures { 3 } else { 1 }];
-        for (index, layer) in self.layers.iter().enumerate() {
+        for layer in &self.layers {
             if let Source::World { source, .. } = &layer.source {
-                source.world_mut(scope).rehearse(&mut painter.recorder, &stage.view, stand_in);
+                source.world_mut(scope).rehearse(&mut painter.recorder, &stage.view, &target);
             }
-            for &sampling in samplings(layer.kernel.textures() > 0) {
+        }
+        let (stand_in, values) = (&target, Values { scope, layers: &self.layers, time: Time::default() });
+        let moment = Moment { stack: self, values, picture_of: &|_| stand_in };
+        for piece in &self.compiled.pieces {
+            if let Work::Flat(flat) = &piece.work {
+                self.draw_flat(flat, painter, stage, values, moment.picture_of);
+            }
+        }
+        self.compiled
+            .blur
+            .iter()
+            .for_each(|blur| blur.draw(painter, stand_in, glam::Vec2::splat(8.0), stage));
+        let samplings = |has_textures: bool| &Sampling::ALL[..if has_textures { 3 } else { 1 }];
+        let has_textures = |layer: usize| !self.compiled.layers[layer].drawable.recipe.taps.is_empty();
+        for (index, shown) in self.compiled.layers.iter().enumerate() {
+            for &sampling in samplings(has_textures(index)) {
                 painter.push_uniforms(&[Vec4::ZERO]);
                 moment.push_layer(painter, index, true, sampling);
-                painter.draw(&layer.alone, stage, None);
-                if let Some(over) = &layer.over {
+                painter.draw(&shown.drawable.alone, stage, None);
+                if let Some(over) = &shown.over {
                     moment.push_layer(painter, index, true, sampling);
                     painter.draw(over, stage, None);
                 }
             }
         }
-        for (index, group) in self.groups.iter().enumerate() {
-            let samples = group.members.iter().any(|(layer, _)| self.layers[*layer].kernel.textures() > 0);
+        for (index, group) in self.compiled.groups.iter().enumerate() {
+            let samples = group.members.iter().any(|(layer, _)| has_textures(*layer));
             for &least in samplings(samples || group.footing == Footing::Backdrop) {
                 match group.footing {
                     Footing::Ground => painter.push_uniforms(&[Vec4::ZERO]),
@@ -108,7 +104,7 @@ impl Stack {
                     Footing::Target => {}
                 }
                 moment.push_members(painter, index, |_| true, least);
-                painter.draw(&self.fused[index].program, stage, None);
+                painter.draw(&self.compiled.fused[index].program, stage, None);
             }
         }
         painter.pool.give(target);
@@ -118,31 +114,20 @@ impl Stack {
 impl Moment<'_> {
     fn reads_backdrop(&self, step: Step) -> bool {
         match step {
-            Step::Fused { group, .. } => self.stack.groups[group].footing == Footing::Backdrop,
+            Step::Fused { group, .. } => self.stack.compiled.groups[group].footing == Footing::Backdrop,
             Step::Single(layer) => self.stack.layers[layer].look.blend != Blend::Normal,
             Step::Direct(_) => false,
         }
     }
 
-    fn run(
-        &self,
-        steps: &[Step],
-        mut sheet: Sheet<'_>,
-        painter: &mut Painter,
-        scope: &mut Scope,
-        decks: &mut dyn Decks,
-    ) {
+    fn run(&self, steps: &[Step], mut sheet: Sheet<'_>, painter: &mut Painter) {
         let last_leg = steps.iter().rposition(|step| self.reads_backdrop(*step)).unwrap_or(0);
         for (index, step) in steps.iter().enumerate() {
             sheet.is_last_leg = index >= last_leg;
             match *step {
                 Step::Fused { group, first, last } => self.fused(group, first..=last, &mut sheet, painter),
                 Step::Single(layer) => self.single(layer, &mut sheet, painter),
-                Step::Direct(layer) => {
-                    sheet.restart(painter, |painter, to| {
-                        self.stack.draw_source(layer, painter, to, self.stack.ground, scope, decks)
-                    });
-                }
+                Step::Direct(_) => {}
             }
         }
         sheet.is_last_leg = true;
@@ -155,13 +140,13 @@ impl Moment<'_> {
     }
 
     fn push_layer_at(&self, painter: &mut Painter, index: usize, opacity: f32, sampling: Sampling) {
-        let layer = &self.stack.layers[index];
-        layer.push_uniforms(painter, opacity, self.time);
-        let texture = match &layer.source {
-            Source::Image(texture) => Some(texture.as_ref()),
-            _ => layer.is_drawn().then(|| (self.drawn)(index).expect("live sources are drawn first")),
-        };
-        texture.into_iter().for_each(|texture| painter.push_texture(texture, sampling));
+        painter.push_uniforms(&self.stack.layers[index].placement_uniforms(opacity));
+        self.stack.compiled.layers[index].drawable.recipe.push(
+            painter,
+            self.values,
+            sampling,
+            self.picture_of,
+        );
     }
 
     fn push_members(
@@ -172,7 +157,7 @@ impl Moment<'_> {
         least: Sampling,
     ) {
         for ((layer, _), written) in
-            self.stack.groups[group].members.iter().zip(&self.stack.fused[group].written)
+            self.stack.compiled.groups[group].members.iter().zip(&self.stack.compiled.fused[group].written)
         {
             self.push_layer(painter, *layer, is_wanted(*layer), least.max(*written));
         }
@@ -191,16 +176,20 @@ impl Moment<'_> {
         sheet: &mut Sheet<'_>,
         painter: &mut Painter,
     ) {
-        let (stack, group, fused) = (self.stack, &self.stack.groups[index], &self.stack.fused[index]);
+        let (stack, group, fused) =
+            (self.stack, &self.stack.compiled.groups[index], &self.stack.compiled.fused[index]);
         let is_wanted = |layer: usize| range.contains(&layer) && stack.live.binary_search(&layer).is_ok();
         let members = group.members.iter().zip(&fused.written).filter(|((layer, _), _)| is_wanted(*layer));
-        let wanted = members.map(|((layer, _), written)| (&stack.layers[*layer], *written));
+        let wanted = members.map(|((layer, _), written)| (*layer, &stack.layers[*layer].placement, *written));
         let bounds =
-            wanted.clone().fold(Region::EMPTY, |bounds, (layer, _)| bounds.union(layer.placement.bounds));
+            wanted.clone().fold(Region::EMPTY, |bounds, (_, placement, _)| bounds.union(placement.bounds));
         // When one member needs better sampling all get it, so that only three mixes need rehearsing.
         let least_sampling = |to: &Destination| {
-            let sampled = wanted.clone().filter(|(layer, _)| layer.kernel.textures() > 0);
-            let needs = sampled.map(|(layer, written)| (layer.placement.sampling_through(&to.warp), written));
+            let sampled = wanted
+                .clone()
+                .filter(|(layer, ..)| !stack.compiled.layers[*layer].drawable.recipe.taps.is_empty());
+            let needs =
+                sampled.map(|(_, placement, written)| (placement.sampling_through(&to.warp), written));
             needs
                 .filter(|(need, written)| need > written)
                 .map(|(need, _)| need)
@@ -233,14 +222,14 @@ impl Moment<'_> {
     }
 
     fn single(&self, index: usize, sheet: &mut Sheet<'_>, painter: &mut Painter) {
-        let layer = &self.stack.layers[index];
+        let (layer, shown) = (&self.stack.layers[index], &self.stack.compiled.layers[index]);
         let (placement, blend, opacity) = (&layer.placement, layer.look.blend, layer.look.opacity);
         let draw_alone = |painter: &mut Painter, to: &Destination, ground: Vec4, opacity: f32| {
             let bounds = Self::begin_on(painter, to, ground, placement.bounds);
             self.push_layer_at(painter, index, opacity, placement.sampling_through(&to.warp));
-            painter.draw(&layer.alone, to, bounds);
+            painter.draw(&shown.drawable.alone, to, bounds);
         };
-        match (blend, &sheet.state, &layer.over) {
+        match (blend, &sheet.state, &shown.over) {
             (Blend::Normal, &State::Blank(ground), _) => {
                 sheet.restart(painter, |painter, to| draw_alone(painter, to, ground, opacity))
             }

@@ -33,17 +33,34 @@ impl Hash for UserKernel {
 /// What one node computes. Everything that may change while a show plays is a uniform, not part of this.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Kernel {
-    /// The canvas coordinate, in pixels.
-    Canvas,
+    /// Where the graph is worked out: a pass's canvas coordinate in pixels, or a picture's uv.
+    Point,
     Constant,
+    /// Its input.
+    Same,
+    /// A uv to pixels.
+    Scale,
     /// A canvas coordinate to a layer's own.
     Locate,
     /// That, to a spot within the layer's edges.
     Bound,
-    Solid,
+    /// A warped uv, to a spot within the picture's.
+    Within,
+    /// A spot's coordinate.
+    Uv,
+    /// Takes a spot and a colour, and gives as much of that as shows there.
+    Fade,
+    FadeStraight,
+    Straighten,
+    Premultiply,
+    RoundDown,
     Gradient,
     Image,
+    Resample,
+    Gauss,
     User(UserKernel),
+    /// A graph from a uv to a colour, which `Graph::add` puts in its place.
+    Picture(Arc<Graph>),
     /// Lays its second input on its first.
     Blend(Blend),
     /// The same, with the mode in a uniform.
@@ -61,11 +78,11 @@ impl Kernel {
     /// How many `vec4f`s it reads.
     pub fn uniforms(&self) -> usize {
         match self {
-            Self::Canvas | Self::Image | Self::Blend(_) => 0,
-            Self::Constant | Self::Solid | Self::AnyBlend => 1,
+            Self::Constant | Self::Scale | Self::Within | Self::Resample | Self::AnyBlend => 1,
+            Self::Locate | Self::Bound | Self::Gauss => 2,
             Self::Gradient => 3,
-            Self::Locate | Self::Bound => 2,
-            Self::User(UserKernel(shader)) => 1 + shader.params.len(),
+            Self::User(UserKernel(shader)) => shader.packs.len(),
+            _ => 0,
         }
     }
 
@@ -75,20 +92,30 @@ impl Kernel {
     }
 
     pub fn textures(&self) -> usize {
-        usize::from(*self == Self::Image)
+        usize::from(matches!(self, Self::Image | Self::Resample | Self::Gauss))
     }
 
     /// The expression for a node, given all its arguments. `declarations` takes what it needs besides.
     fn call(&self, node: usize, arguments: &[String], declarations: &mut String) -> String {
         let all = arguments.join(", ");
         match self {
-            Self::Canvas => "canvas".into(),
-            Self::Constant => format!("constant({all})"),
+            Self::Point => "canvas".into(),
+            Self::Constant | Self::Same => all,
+            Self::Scale => format!("{} * {}.xy", arguments[0], arguments[1]),
             Self::Locate => format!("locate({all})"),
             Self::Bound => format!("bound({all})"),
-            Self::Solid => format!("solid({all})"),
+            Self::Within => format!("within({all})"),
+            Self::Uv => format!("{all}.uv"),
+            Self::Fade => format!("{}.amount * {}", arguments[0], arguments[1]),
+            Self::FadeStraight => format!("vec4f(1.0, 1.0, 1.0, {}.amount) * {}", arguments[0], arguments[1]),
+            Self::Straighten => format!("straighten({all})"),
+            Self::Premultiply => format!("premultiply({all})"),
+            Self::RoundDown => format!("round_down({all})"),
             Self::Gradient => format!("gradient({all})"),
             Self::Image => format!("image({all})"),
+            Self::Resample => format!("resample({all})"),
+            Self::Gauss => format!("gauss({all})"),
+            Self::Picture(_) => unreachable!("its nodes are added in its place"),
             Self::Blend(Blend::Normal) => format!("over({all})"),
             Self::Blend(blend) => {
                 format!(
@@ -114,11 +141,7 @@ impl Kernel {
             Self::User(UserKernel(shader)) => {
                 // A copy for each node, so that no two share their private variables.
                 *declarations += &shader.code.replace(Shader::PREFIX, &format!("user{node}_"));
-                format!(
-                    "premultiply({spot}, user{node}_main(saturate({spot}.uv), {}))",
-                    arguments[1..].join(", "),
-                    spot = arguments[0]
-                )
+                format!("user{node}_main(saturate({}), {})", arguments[0], arguments[1..].join(", "))
             }
         }
     }
@@ -143,18 +166,35 @@ pub struct Graph {
 
 impl Default for Graph {
     fn default() -> Self {
-        Self { nodes: vec![(Kernel::Canvas, Vec::new())] }
+        Self { nodes: vec![(Kernel::Point, Vec::new())] }
     }
 }
 
 impl Graph {
-    pub const CANVAS: NodeIndex = NodeIndex(0);
+    pub const POINT: NodeIndex = NodeIndex(0);
     /// The pass itself reads the first uniform: its weight.
     pub const OWN_UNIFORMS: usize = 1;
 
     pub fn add(&mut self, kernel: Kernel, inputs: &[NodeIndex]) -> NodeIndex {
-        self.nodes.push((kernel, inputs.to_vec()));
+        match kernel {
+            Kernel::Picture(picture) => {
+                let offset = self.nodes.len() - 1;
+                let moved = |input: &NodeIndex| {
+                    if *input == Self::POINT { inputs[0] } else { NodeIndex(input.0 + offset) }
+                };
+                self.nodes.extend(
+                    picture.nodes[1..]
+                        .iter()
+                        .map(|(kernel, own)| (kernel.clone(), own.iter().map(moved).collect())),
+                );
+            }
+            _ => self.nodes.push((kernel, inputs.to_vec())),
+        }
         NodeIndex(self.nodes.len() - 1)
+    }
+
+    pub fn calls_shaders(&self) -> bool {
+        self.nodes.iter().any(|(kernel, _)| matches!(kernel, Kernel::User(_)))
     }
 
     pub fn uniforms(&self) -> usize {
@@ -181,7 +221,7 @@ impl Graph {
         };
         let (mut uniforms, mut textures) = (Self::OWN_UNIFORMS.., 0..);
         for (node, (kernel, inputs)) in self.nodes.iter().enumerate() {
-            let is_affine = kernel.is_affine() && *inputs == [Self::CANVAS];
+            let is_affine = kernel.is_affine() && *inputs == [Self::POINT];
             let name =
                 |input: &NodeIndex| if is_affine { "canvas".into() } else { format!("node{}", input.0) };
             let mut arguments: Vec<String> = inputs.iter().map(name).collect();
@@ -214,24 +254,36 @@ impl Graph {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::media::Text;
-    use crate::problem::Place;
 
     /// A machine runs only one of the spellings, so the others are checked here.
     #[test]
-    fn every_kernel_is_valid_in_every_tuning() {
-        let code = include_str!("../../config/starter/ripples.wgsl");
-        let shader = Shader::compile(&Text::new(Place::file("ripples.wgsl"), code.into())).unwrap();
-        let sources =
-            [Kernel::Solid, Kernel::Gradient, Kernel::Image, Kernel::User(UserKernel(shader.into()))];
-        let blends = Blend::ALL.iter().copied().map(Kernel::Blend).chain([Kernel::AnyBlend]);
+    fn every_kernel_and_built_in_shader_is_valid_in_every_tuning() {
         let mut graph = Graph::default();
-        let mut below = graph.add(Kernel::Constant, &[]);
-        for (source, blend) in sources.into_iter().cycle().zip(blends) {
-            let located = graph.add(Kernel::Locate, &[Graph::CANVAS]);
-            let spot = graph.add(Kernel::Bound, &[located]);
-            let color = graph.add(source, &[spot]);
-            below = graph.add(blend, &[below, color]);
+        let mut color = graph.add(Kernel::Constant, &[]);
+        let pixel = graph.add(Kernel::Scale, &[Graph::POINT]);
+        let located = [Graph::POINT, pixel].map(|point| graph.add(Kernel::Locate, &[point]));
+        let spot = graph.add(Kernel::Bound, &located[..1]);
+        let uv = graph.add(Kernel::Uv, &[spot]);
+        graph.add(Kernel::Within, &[uv]);
+        for source in [Kernel::Gradient, Kernel::Image, Kernel::Resample, Kernel::Gauss] {
+            graph.add(source, &[uv]);
+        }
+        for of_type in crate::show::node_types() {
+            if let Some(crate::show::Drawing::Shader(shader)) = of_type.drawing() {
+                graph.add(
+                    Kernel::User(UserKernel(shader.clone())),
+                    &[vec![uv], vec![color; shader.signature.colors()]].concat(),
+                );
+            }
+        }
+        for kernel in [Kernel::Straighten, Kernel::Premultiply, Kernel::RoundDown, Kernel::Same] {
+            color = graph.add(kernel, &[color]);
+        }
+        for fade in [Kernel::Fade, Kernel::FadeStraight] {
+            color = graph.add(fade, &[spot, color]);
+        }
+        for blend in Blend::ALL.iter().copied().map(Kernel::Blend).chain([Kernel::AnyBlend]) {
+            color = graph.add(blend, &[color, color]);
         }
         for (varyings, reads_mipmaps) in [(0, true), (14, true), (200, false)] {
             let module =

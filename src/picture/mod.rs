@@ -1,15 +1,21 @@
 //! The picture graph: layers lowered to as few passes as the device allows.
 
+mod blur;
+mod compiled;
 mod compose;
 mod graph;
 mod kept;
 mod layer;
+mod lower;
 mod painter;
+mod pieces;
 mod placement;
 mod plan;
 mod programs;
+mod recipe;
 mod sheet;
 mod stack;
+mod wiring;
 mod world_source;
 
 pub(crate) use kept::Kept;

@@ -16,6 +16,22 @@ pub enum Sampling {
 
 impl Sampling {
     pub const ALL: [Self; 3] = [Self::Exact, Self::Smooth, Self::Mipmapped];
+
+    /// What a texture of `size` needs to be stretched over `grid`.
+    pub fn for_stretch(size: UVec2, grid: UVec2) -> Self {
+        Self::for_scale(size == grid, (size.as_vec2() / grid.as_vec2()).max_element())
+    }
+
+    fn for_scale(is_aligned: bool, texels_per_pixel: f32) -> Self {
+        if is_aligned {
+            Self::Exact
+        } else if texels_per_pixel <= std::f32::consts::SQRT_2 {
+            // Up to here the shader's mipmap bias selects the full-size image anyway.
+            Self::Smooth
+        } else {
+            Self::Mipmapped
+        }
+    }
 }
 
 /// Rounding error, in pixels, that changes no picture.
@@ -122,14 +138,7 @@ impl Placement {
     }
 
     fn sampling_at(&self, is_aligned: bool, scale: f32) -> Sampling {
-        if self.is_aligned && is_aligned {
-            Sampling::Exact
-        } else if self.texels_per_pixel <= scale * std::f32::consts::SQRT_2 {
-            // Up to here the shader's mipmap bias selects the full-size image anyway.
-            Sampling::Smooth
-        } else {
-            Sampling::Mipmapped
-        }
+        Sampling::for_scale(self.is_aligned && is_aligned, self.texels_per_pixel / scale)
     }
 
     /// The arguments of `locate` and `bound`.

@@ -4,7 +4,6 @@
 //! those groups and of one-layer draws, so nothing is ever compiled while the show plays.
 //! A plan depends on the current values alone, never on earlier frames.
 
-use super::DeckState;
 use super::graph::{Graph, Kernel};
 use super::programs::Footing;
 use crate::gpu::Recorder;
@@ -28,11 +27,11 @@ pub struct Facts {
     pub uniforms: usize,
     pub textures: usize,
     pub can_overlay: bool,
-    pub is_drawn: bool,
+    pub has_pieces: bool,
     /// Whether it moves by itself or has been moved by a command.
     pub is_restless: bool,
-    /// Set for a deck that is shown just as it is.
-    pub plain_deck: Option<DeckState>,
+    /// Set for a deck or a world that is shown just as it is, to whether that moves.
+    pub direct: Option<bool>,
 }
 
 /// Layers that one shader draws, each with the blend mode compiled in.
@@ -51,7 +50,7 @@ pub enum Step {
         last: usize,
     },
     Single(usize),
-    /// A deck draws its scene straight into the destination.
+    /// A deck or a world draws straight into the destination.
     Direct(usize),
 }
 
@@ -78,12 +77,12 @@ impl Planner<'_> {
         if cost > CARRY { count } else { 0 }
     }
 
-    /// Whether the bottom layer is a deck that is better drawn in place than kept.
+    /// Whether the bottom layer is a deck or a world that is better drawn in place than kept.
     fn is_direct(&self) -> bool {
         let Some((bottom, above)) = self.live.split_first() else { return false };
         let mut above = above.iter().map(|layer| &self.facts[*layer]);
-        self.facts[*bottom].plain_deck.is_some_and(|deck| {
-            above.all(|layer| layer.blend == Blend::Normal && (deck.is_moving || !layer.is_restless))
+        self.facts[*bottom].direct.is_some_and(|is_moving| {
+            above.all(|layer| layer.blend == Blend::Normal && (is_moving || !layer.is_restless))
         })
     }
 
@@ -173,8 +172,8 @@ impl Planner<'_> {
                 Some(next) if next == layer && facts.blend == *blend => taken += 1,
                 // A layer that the group lacks comes first, or this one's mode has changed.
                 Some(next) if next <= layer => return None,
-                // A member that is not wanted here gets no opacity, but a drawn one may have no picture to bind.
-                _ if facts.is_drawn => return None,
+                // A member that is not wanted here gets no opacity, but its pieces may have no pictures to bind.
+                _ if facts.has_pieces => return None,
                 _ => {}
             }
             cost += facts.cost;

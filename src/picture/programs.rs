@@ -41,9 +41,11 @@ fn lower(footing: Footing, strata: impl IntoIterator<Item = Stratum>) -> Graph {
     let mut below = (footing == Footing::Ground).then(|| graph.add(Kernel::Constant, &[]));
     let backdrop = (footing == Footing::Backdrop).then_some((Kernel::Image, Kernel::Blend(Blend::Normal)));
     for (source, blend) in backdrop.into_iter().chain(strata) {
-        let located = graph.add(Kernel::Locate, &[Graph::CANVAS]);
+        let located = graph.add(Kernel::Locate, &[Graph::POINT]);
         let spot = graph.add(Kernel::Bound, &[located]);
-        let color = graph.add(source, &[spot]);
+        let uv = graph.add(Kernel::Uv, &[spot]);
+        let color = graph.add(source, &[uv]);
+        let color = graph.add(Kernel::Fade, &[spot, color]);
         below = Some(below.map_or(color, |below| graph.add(blend, &[below, color])));
     }
     graph
@@ -65,7 +67,10 @@ impl Programs {
         footing: Footing,
         strata: impl IntoIterator<Item = Stratum>,
     ) -> Result<Program, Problem> {
-        let (graph, blends) = (lower(footing, strata), footing == Footing::Target);
+        self.of_graph(lower(footing, strata), footing == Footing::Target)
+    }
+
+    pub fn of_graph(&self, graph: Graph, blends: bool) -> Result<Program, Problem> {
         self.cache.get((graph.clone(), blends), || self.gpu.attempt(|| self.compile(&graph, blends)))
     }
 

@@ -1,32 +1,42 @@
-//! A scene's or a show's layers: loaded, kept up to date and planned.
+//! A scene's or a show's layers and picture nodes: loaded, kept up to date and planned.
 
 use glam::{UVec2, Vec4};
 use rayon::prelude::*;
 
-use super::graph::Kernel;
-use super::layer::{Decks, Layer, Source};
-use super::placement::Sampling;
-use super::plan::{Facts, Group, Plan, Planner};
-use super::programs::{Program, Programs};
+use super::compiled::Compiled;
+use super::layer::{Decks, Layer, Source, find_live};
+use super::pieces::Freshness;
+use super::plan::{Facts, Plan, Planner};
 use super::sheet::Sheet;
+use super::wiring::{Watched, Wiring};
 use super::world_source::{Built, WorldSource};
-use crate::attribute::Scope;
-use crate::gpu::Resources;
+use crate::attribute::{NodeId, Scope};
+use crate::gpu::{Gpu, Pending, Resources};
+use crate::media::MediaFile;
 use crate::problem::Problem;
 use crate::show::{Content, LayerDocument};
 
-/// What was compiled for a group.
-pub(super) struct Fused {
-    pub program: Program,
-    /// Each member's sampling as the file has it.
-    pub written: Vec<Sampling>,
-}
-
 pub struct Stack {
     canvas: UVec2,
+    resources: Resources,
+    /// What the names of files in texture slots are relative to.
+    base: Option<MediaFile>,
     pub(super) layers: Vec<Layer>,
-    pub(super) groups: Vec<Group>,
-    pub(super) fused: Vec<Fused>,
+    pub(super) compiled: Compiled,
+    /// For a new wiring. The old picture plays on until it is there.
+    next: Option<Pending<Compiled>>,
+    /// Whether the wiring has changed since that was started.
+    is_rewired: bool,
+    watched: Watched,
+    /// The nodes that changed in the last update, in order.
+    pub(super) changed: Vec<NodeId>,
+    /// Counts the updates in which anything changed; revisions are readings of it.
+    pub(super) tick: u64,
+    /// One for each piece, and one for each layer.
+    pub(super) pieces: Vec<Freshness>,
+    pub(super) pictures: Vec<Freshness>,
+    /// The tick at which `compiled` came in.
+    pub(super) compiled_at: u64,
     /// The premultiplied colour under the bottom layer.
     pub(super) ground: Vec4,
     pub(super) live: Vec<usize>,
@@ -37,145 +47,197 @@ pub struct Stack {
     has_decks: bool,
 }
 
+fn load_layers(
+    documents: &[LayerDocument],
+    scope: &mut Scope,
+    resources: &Resources,
+    canvas: UVec2,
+    left_out: &mut Vec<Problem>,
+) -> Vec<Layer> {
+    let seen_from =
+        |document: &LayerDocument, problem| document.place.iter().fold(problem, Problem::seen_from);
+    let worlds: Vec<_> =
+        documents.par_iter().map(|document| WorldSource::build(document, scope, resources)).collect();
+    let (mut loadable, mut decks) = (Vec::new(), 0);
+    for (document, built) in documents.iter().zip(worlds) {
+        let mount = |built: Built| {
+            left_out.extend(built.left_out.into_iter().map(|problem| seen_from(document, problem)));
+            let is_model = matches!(document.content, Content::Model(_));
+            WorldSource { branch: scope.mount(&document.name, Box::new(built.world)), is_model }
+        };
+        match built.transpose().map(|built| built.map(mount)) {
+            Ok(world) => loadable.push((document, decks, world)),
+            Err(problem) => left_out.push(seen_from(document, problem)),
+        }
+        decks += usize::from(matches!(document.content, Content::Deck { .. }));
+    }
+    let load = |(document, deck, world)| {
+        Layer::load(document, deck, world, scope, resources, canvas)
+            .map_err(|problem| seen_from(document, problem))
+    };
+    let loaded: Vec<_> = loadable.into_par_iter().map(load).collect();
+    loaded.into_iter().filter_map(|layer| layer.map_err(|problem| left_out.push(problem)).ok()).collect()
+}
+
 impl Stack {
     /// Targets that any one draw may need for a moment.
     pub const SCRATCH_TARGETS: usize = Sheet::MOST_SCRATCH;
 
-    /// Loads what it can. The problems are those of the layers that it had to leave out.
+    /// Loads what it can. The problems are those of whatever it had to leave out.
     pub fn load(
         documents: &[LayerDocument],
+        base: Option<&MediaFile>,
         ground: Vec4,
         scope: &mut Scope,
         resources: &Resources,
         canvas: UVec2,
     ) -> Result<(Self, Vec<Problem>), Problem> {
-        let seen_from =
-            |document: &LayerDocument, problem| document.place.iter().fold(problem, Problem::seen_from);
-        let worlds: Vec<_> =
-            documents.par_iter().map(|document| WorldSource::build(document, scope, resources)).collect();
-        let (mut layers, mut left_out, mut loadable, mut decks) = (Vec::new(), Vec::new(), Vec::new(), 0);
-        for (document, built) in documents.iter().zip(worlds) {
-            let mount = |built: Built| {
-                left_out.extend(built.left_out);
-                let is_model = matches!(document.content, Content::Model(_));
-                WorldSource { branch: scope.mount(&document.name, Box::new(built.world)), is_model }
-            };
-            match built.transpose().map(|built| built.map(mount)) {
-                Ok(world) => loadable.push((document, decks, world)),
-                Err(problem) => left_out.push(seen_from(document, problem)),
-            }
-            decks += usize::from(matches!(document.content, Content::Deck { .. }));
-        }
-        let load = |(document, deck, world)| {
-            Layer::load(document, deck, world, scope, resources, canvas)
-                .map_err(|problem| seen_from(document, problem))
+        let (mut left_out, mut watched) = (Vec::new(), Watched::default());
+        let layers = load_layers(documents, scope, resources, canvas, &mut left_out);
+        watched.rescan(scope);
+        let compiled =
+            Compiled::of(&Wiring::of(scope, &watched, &layers, canvas), &layers, base, resources, canvas)?;
+        let in_show = |problem: &Problem| {
+            base.iter().fold(problem.clone(), |problem, base| problem.seen_from(&base.place()))
         };
-        for layer in loadable.into_par_iter().map(load).collect::<Vec<_>>() {
-            match layer {
-                Ok(layer) => layers.push(layer),
-                Err(problem) => left_out.push(problem),
-            }
-        }
+        left_out.extend(compiled.problems.iter().map(in_show));
         let mut stack = Self {
             canvas,
-            facts: layers.iter().map(|layer| layer.facts(canvas)).collect(),
+            resources: resources.clone(),
+            base: base.cloned(),
             has_decks: layers.iter().any(|layer| matches!(layer.source, Source::Deck { .. })),
             layers,
-            groups: Vec::new(),
-            fused: Vec::new(),
+            compiled,
+            next: None,
+            is_rewired: false,
+            watched,
+            changed: Vec::new(),
+            tick: 0,
+            pieces: Vec::new(),
+            pictures: Vec::new(),
+            compiled_at: 0,
             ground,
             live: Vec::new(),
             plan: Plan::default(),
             still_revision: 0,
+            facts: Vec::new(),
         };
-        stack.live = stack.find_live();
-        let programs = Programs::shared(resources)?;
-        stack.groups = stack.planner().groups(programs.most_textures());
-        stack.fused =
-            stack.groups.par_iter().map(|group| stack.compile(group, &programs)).collect::<Result<_, _>>()?;
-        stack.plan = stack.planner().plan(&stack.groups);
+        stack.refresh(scope, &super::NoDecks);
+        stack.replan();
         Ok((stack, left_out))
     }
 
-    fn compile(&self, group: &Group, programs: &Programs) -> Result<Fused, Problem> {
-        let strata = group
-            .members
-            .iter()
-            .map(|(layer, blend)| (self.layers[*layer].kernel.clone(), Kernel::Blend(*blend)));
-        Ok(Fused {
-            program: programs.get(group.footing, strata)?,
-            written: group
-                .members
-                .iter()
-                .map(|(layer, _)| self.layers[*layer].placement.sampling())
-                .collect(),
-        })
-    }
-
-    fn planner(&self) -> Planner<'_> {
-        Planner { facts: &self.facts, live: &self.live }
-    }
-
-    /// The layers that are neither hidden nor behind the largest solid layer above them.
-    fn find_live(&self) -> Vec<usize> {
-        let mut live = Vec::with_capacity(self.layers.len());
-        let mut cover: Option<&Layer> = None;
-        for (index, layer) in self.layers.iter().enumerate().rev().filter(|(_, layer)| layer.is_shown()) {
-            if cover
-                .is_some_and(|cover| cover.placement.covers_canvas || cover.placement.hides(&layer.placement))
-            {
-                continue;
-            }
-            live.push(index);
-            let reach = |layer: &Layer| (layer.placement.covers_canvas, layer.placement.bounds.area());
-            if layer.is_solid() && cover.is_none_or(|cover| reach(layer) > reach(cover)) {
-                cover = Some(layer);
-            }
+    /// Starts compiling a new wiring, and takes in one that is done. Says whether it has.
+    fn follow_wiring(&mut self, scope: &Scope) -> bool {
+        if self.next.is_none() && std::mem::take(&mut self.is_rewired) {
+            let wiring = Wiring::of(scope, &self.watched, &self.layers, self.canvas);
+            let (layers, base, canvas) = (self.layers.clone(), self.base.clone(), self.canvas);
+            self.next =
+                Some(self.resources.prepare(move |resources| {
+                    Compiled::of(&wiring, &layers, base.as_ref(), resources, canvas)
+                }));
         }
-        live.reverse();
-        live
+        let Some(arrived) = self.next.take_if(|next| next.is_done()).and_then(|next| next.take()) else {
+            return false;
+        };
+        let is_whole = |compiled: Compiled| match compiled
+            .problems
+            .iter()
+            .find(|problem| !self.compiled.problems.contains(problem))
+        {
+            Some(new) => Err(new.clone()),
+            None => Ok(compiled),
+        };
+        let Ok(compiled) = arrived.and_then(is_whole).map_err(|problem| self.resources.report(problem))
+        else {
+            return false;
+        };
+        let old = std::mem::replace(&mut self.compiled, compiled);
+        Gpu::in_background(move || drop(old));
+        true
+    }
+
+    /// Reads the layers that have changed, and works out which pictures that touches.
+    fn refresh(&mut self, scope: &mut Scope, decks: &dyn Decks) {
+        let is_all_new = self.compiled_at == self.tick;
+        let mut redrawn = Vec::new();
+        for (index, layer) in self.layers.iter_mut().enumerate() {
+            let is_edited = self.changed.binary_search(&layer.node).is_ok();
+            if let Source::World { source, .. } = layer.source {
+                source.follow(scope, layer.node, &self.changed);
+            }
+            let is_redrawn = layer.follow_source(scope, decks);
+            if is_edited || is_redrawn || is_all_new {
+                layer.read(scope, self.canvas);
+            }
+            redrawn.extend(is_redrawn.then_some(index));
+        }
+        self.freshen(scope, &redrawn);
+        self.facts.clear();
+        for ((layer, shown), picture) in self.layers.iter().zip(&self.compiled.layers).zip(&self.pictures) {
+            self.facts.push(layer.facts(shown, picture.is_moving, picture.is_driven, self.canvas));
+        }
+    }
+
+    fn replan(&mut self) -> Vec<usize> {
+        let was_live = std::mem::replace(&mut self.live, find_live(&self.layers, &self.compiled.layers));
+        self.plan = Planner { facts: &self.facts, live: &self.live }.plan(&self.compiled.groups);
+        was_live
     }
 
     /// Takes in what has changed since the last frame. Says whether the picture has.
     pub fn update(&mut self, scope: &mut Scope, ground: Vec4, decks: &dyn Decks) -> bool {
-        if !(scope.take_any_change() || self.has_decks) {
+        if !(scope.take_any_change()
+            || self.has_decks
+            || self.next.is_some()
+            || self.is_rewired
+            || self.watched.is_behind(scope))
+        {
             return false;
         }
-        // The lowest layer that looks different, if any does.
-        let mut lowest = (std::mem::replace(&mut self.ground, ground) != ground).then_some(0);
-        let mut is_stale = lowest.is_some();
-        for (index, layer) in self.layers.iter_mut().enumerate() {
-            if layer.refresh(scope, decks, self.canvas) {
-                self.facts[index] = layer.facts(self.canvas);
-                is_stale = true;
-                lowest = lowest.or(self.live.binary_search(&index).is_ok().then_some(index));
-            }
+        self.tick += 1;
+        self.is_rewired |= self.watched.rescan(scope) | self.watched.take_changes(scope, &mut self.changed);
+        if self.follow_wiring(scope) {
+            self.compiled_at = self.tick;
         }
-        if !is_stale {
+        self.refresh(scope, decks);
+        let has_new_ground = std::mem::replace(&mut self.ground, ground) != ground;
+        if !has_new_ground && self.pictures.iter().all(|picture| picture.revision < self.tick) {
             return false;
         }
-        let live = self.find_live();
-        let (was_live, was_still) = (std::mem::replace(&mut self.live, live), self.plan.still_layers);
-        self.plan = self.planner().plan(&self.groups);
+        let was_still = self.plan.still_layers;
+        let was_live = self.replan();
+        let any_is_new = |layers: &[usize]| {
+            has_new_ground || layers.iter().any(|layer| self.pictures[*layer].revision == self.tick)
+        };
         let still = &self.live[..self.plan.still_layers];
-        if *still != was_live[..was_still] || lowest.is_some_and(|lowest| still.last() >= Some(&lowest)) {
-            self.still_revision += 1;
+        if *still != was_live[..was_still] || any_is_new(still) {
+            self.still_revision = self.tick;
         }
-        lowest.is_some() || self.live != was_live
+        any_is_new(&self.live) || self.live != was_live
     }
 
     /// Whether its picture changes with time.
     pub fn is_moving(&self) -> bool {
-        self.live.iter().any(|layer| self.layers[*layer].is_moving)
+        self.live.iter().any(|layer| self.pictures[*layer].is_moving)
     }
 
     pub fn is_opaque(&self) -> bool {
-        let covers = |layer: &Layer| layer.is_solid() && layer.placement.covers_canvas;
-        self.ground.w == 1.0 || self.live.first().is_some_and(|layer| covers(&self.layers[*layer]))
+        let covers = |index: &usize| {
+            self.layers[*index].is_solid(&self.compiled.layers[*index])
+                && self.layers[*index].placement.covers_canvas
+        };
+        self.ground.w == 1.0 || self.live.first().is_some_and(covers)
+    }
+
+    /// Whether a frame depends on those before it.
+    pub fn has_memory(&self) -> bool {
+        self.compiled.pieces.iter().any(|piece| piece.is_remembered)
     }
 
     /// The most targets that it keeps while it plays.
     pub fn kept_targets(&self) -> usize {
-        self.layers.iter().filter(|layer| layer.is_drawn()).count() + usize::from(self.layers.len() > 1)
+        let pieces = self.compiled.pieces.iter().map(|piece| 1 + usize::from(piece.is_remembered));
+        pieces.sum::<usize>() + usize::from(self.layers.len() > 1)
     }
 }

@@ -4,18 +4,20 @@ use glam::Vec4;
 
 use super::{DrawContext, InitContext, InitError, Motion, SceneElement, UpdateContext};
 use crate::attribute::{NodeId, Scope};
+use crate::media::MediaFile;
 use crate::picture::{NoDecks, Stack};
 use crate::show::{LayerDocument, SceneAttributes};
 
 pub struct Layered {
     own: NodeId,
     layers: Vec<LayerDocument>,
+    file: Option<MediaFile>,
     stack: Option<Stack>,
 }
 
 impl Layered {
-    pub fn new(own: NodeId, layers: Vec<LayerDocument>) -> Self {
-        Self { own, layers, stack: None }
+    pub fn new(own: NodeId, layers: Vec<LayerDocument>, file: Option<MediaFile>) -> Self {
+        Self { own, layers, file, stack: None }
     }
 
     fn background(&self, scope: &Scope) -> Vec4 {
@@ -26,8 +28,14 @@ impl Layered {
 impl SceneElement for Layered {
     fn init(&mut self, context: &mut InitContext<'_>) -> Result<(), InitError> {
         let background = self.background(context.scope);
-        let (stack, left_out) =
-            Stack::load(&self.layers, background, context.scope, context.resources, context.size)?;
+        let (stack, left_out) = Stack::load(
+            &self.layers,
+            self.file.as_ref(),
+            background,
+            context.scope,
+            context.resources,
+            context.size,
+        )?;
         context.left_out = left_out;
         context.kept_targets = stack.kept_targets();
         self.stack = Some(stack);
@@ -50,6 +58,6 @@ impl SceneElement for Layered {
     }
 
     fn has_memory(&self) -> bool {
-        false
+        self.stack.as_ref().is_some_and(Stack::has_memory)
     }
 }

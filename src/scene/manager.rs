@@ -91,7 +91,7 @@ impl SceneManager {
 
     pub(crate) fn add_document(&mut self, document: SceneDocument) -> Result<(), Problem> {
         let SceneDocument { name, label, seconds, stack } = document;
-        let element = Box::new(Layered::new(stack.own, stack.layers));
+        let element = Box::new(Layered::new(stack.own, stack.layers, stack.file));
         self.add_scene(&name, Scene { label, seconds, ..Self::scene(element, stack.scope) })
     }
 

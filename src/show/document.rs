@@ -80,13 +80,15 @@ pub struct StackDocument {
     /// The attributes of the scene or show that the layers belong to.
     pub own: NodeId,
     pub layers: Vec<LayerDocument>,
+    /// The file that its media are relative to. Its trail has every file that they lead to.
+    pub file: Option<MediaFile>,
 }
 
 impl StackDocument {
     pub fn new(own: Node) -> Self {
         let mut scope = Scope::default();
         let own = scope.add("", own);
-        Self { scope, own, layers: Vec::new() }
+        Self { scope, own, layers: Vec::new(), file: None }
     }
 }
 

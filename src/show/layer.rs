@@ -1,18 +1,19 @@
-//! Reads layers.
+//! Reads layers, with their effects and the nodes beside them.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::nodes::NodeTables;
+use super::node_types::node_type;
 use super::table::Table;
-use super::{LayerType, MOST_PROBLEMS, StackDocument, WorldDocument, object};
-use crate::attribute::{Node, NodeId, PARAMS};
+use super::{Drawing, LayerType, MOST_PROBLEMS, StackDocument, WorldDocument, nodes, object, wires};
+use crate::attribute::{Node, NodeId, PARAMS, Scope};
 use crate::media::{MediaFile, MediaKind, Shader, Text};
-use crate::name::Names;
+use crate::name::{self, Names};
 use crate::problem::{Place, Problem};
 
 const MOST_LAYERS: usize = 4096;
+const MOST_EFFECTS: usize = 256;
 pub const MOST_DECKS: usize = 16;
 
 /// What a layer shows.
@@ -21,10 +22,17 @@ pub enum Content {
     Solid,
     Gradient,
     Image(MediaFile),
-    Shader { shader: Arc<Shader>, params: NodeId },
+    Shader {
+        shader: Arc<Shader>,
+        params: NodeId,
+    },
     Model(MediaFile),
     World(Arc<WorldDocument>),
-    Deck { setlist: Option<String> },
+    /// Whatever is connected to its `source`.
+    Picture,
+    Deck {
+        setlist: Option<String>,
+    },
 }
 
 #[derive(Clone, Debug)]
@@ -34,153 +42,261 @@ pub struct LayerDocument {
     /// The line that names its file.
     pub place: Option<Place>,
     pub content: Content,
+    /// In the order in which they work.
+    pub effects: Vec<NodeId>,
+    /// Written as a `[[node]]`: it shows only where its `out` is connected.
+    pub is_node: bool,
+}
+
+impl LayerDocument {
+    fn plain(name: &str, node: NodeId, content: Content) -> Self {
+        Self { name: name.into(), node, place: None, content, effects: Vec::new(), is_node: false }
+    }
+
+    fn is_deck(&self) -> bool {
+        matches!(self.content, Content::Deck { .. })
+    }
 }
 
 impl StackDocument {
-    fn is_deck(layer: &&LayerDocument) -> bool {
-        matches!(layer.content, Content::Deck { .. })
-    }
-
     /// One layer that shows a built-in shader.
     pub fn of_shader(name: &str, code: &str) -> Result<Self, Problem> {
         let shader = Arc::new(Shader::compile(&Text::new(Place::file(name), code.into()))?);
         let mut stack = Self::new(Node::with_defaults([].into()));
         let node = stack.scope.add(name, Node::with_defaults(LayerType::Shader.schema()));
-        let params = stack.scope.add(PARAMS, Node::with_defaults(shader.params.clone()));
-        stack.layers.push(LayerDocument {
-            name: name.into(),
-            node,
-            place: None,
-            content: Content::Shader { shader, params },
-        });
+        let params = add_params(&mut stack.scope, name, &shader, false, None);
+        stack.layers.push(LayerDocument::plain(name, node, Content::Shader { shader, params }));
         Ok(stack)
     }
 
     /// With no deck declared, one lies at the bottom.
     pub(super) fn add_default_deck(&mut self) {
-        if !self.layers.iter().any(|layer| Self::is_deck(&layer)) {
+        if !self.layers.iter().any(LayerDocument::is_deck) {
             let name = self.scope.free_path("main");
             let node = self.scope.add(&name, Node::with_defaults(LayerType::Deck.schema()));
-            self.layers.insert(
-                0,
-                LayerDocument { name, node, place: None, content: Content::Deck { setlist: None } },
-            );
+            self.layers.insert(0, LayerDocument::plain(&name, node, Content::Deck { setlist: None }));
         }
     }
 }
 
-pub struct LayerReader<'a> {
-    show_file: &'a MediaFile,
+/// Adds the `params` of the layer or node at `owner`.
+pub(super) fn add_params(
+    scope: &mut Scope,
+    owner: &str,
+    shader: &Shader,
+    is_node: bool,
+    table: Option<Table<'_>>,
+) -> NodeId {
+    let schema = shader.params_schema(is_node);
+    let read = |mut table: Table<'_>| {
+        let node = table.node(schema.clone());
+        table.finish("parameter");
+        node
+    };
+    let node = table.map(read).unwrap_or_else(|| Node::with_defaults(schema));
+    scope.add(&format!("{owner}/{PARAMS}"), node)
+}
+
+/// The name that a thing with this `source` has by default.
+pub(super) fn stem(source: &str) -> String {
+    Path::new(&source.trim().replace('\\', "/"))
+        .file_stem()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .into_owned()
+}
+
+pub struct LayerReader {
+    /// What `source`s are relative to.
+    pub file: MediaFile,
     shaders: HashMap<PathBuf, Result<Arc<Shader>, Problem>>,
     pub left_out: Vec<Problem>,
+}
+
+/// A shader that comes with Throwlight or a plugin and needs no input, by the name of its node type.
+fn generator(word: &str) -> Option<Arc<Shader>> {
+    match node_type(word).ok()?.drawing()? {
+        Drawing::Shader(shader) if !shader.signature.is_effect() => Some(shader.clone()),
+        _ => None,
+    }
 }
 
 /// A layer's type, going by its `source` and its `type`.
 fn layer_type(table: &mut Table<'_>, source: Option<&str>) -> Option<LayerType> {
     let written = table.get::<LayerType>("type");
-    let Some(source) = source else {
-        match written {
-            Some(LayerType::Image | LayerType::Shader | LayerType::Model) if !table.has("source") => {
-                table.report("type", "this layer needs a `source` file");
-            }
-            None if !table.has("type") && !table.has("source") => {
-                table.report("type", "a layer needs a `source` file or a `type`");
-            }
-            _ => {}
+    let of_source = match (source, written) {
+        (Some(source), _) => {
+            MediaKind::of(Path::new(source.trim())).map_err(|why| table.report("source", why)).ok()?.into()
         }
-        return written;
+        (None, _) if table.holds_table("source") => LayerType::Picture,
+        (None, Some(LayerType::Image | LayerType::Shader | LayerType::Model)) if !table.has("source") => {
+            table.report("type", "this layer needs a `source` file");
+            return written;
+        }
+        (None, None) if !table.has("type") && !table.has("source") => {
+            table.report("type", "a layer needs a `source` file or a `type`");
+            return None;
+        }
+        (None, _) => return written,
     };
-    let of_file = MediaKind::of(Path::new(source.trim())).map(LayerType::from);
-    let of_file = of_file.map_err(|message| table.report("source", message)).ok()?;
-    if let Some(written) = written.filter(|written| *written != of_file) {
-        table.report("type", format!("the source makes this layer's type `{of_file}`, not `{written}`"));
+    if let Some(written) = written.filter(|written| *written != of_source) {
+        table.report("type", format!("the source makes this layer's type `{of_source}`, not `{written}`"));
     }
-    Some(of_file)
+    Some(of_source)
 }
 
-impl<'a> LayerReader<'a> {
-    pub fn new(show_file: &'a MediaFile) -> Self {
-        Self { show_file, shaders: HashMap::new(), left_out: Vec::new() }
+/// Whether a `[[node]]` is a source of the kind that only layers know how to load.
+fn is_source(table: &Table<'_>) -> bool {
+    let is_media = |source: &str| !matches!(MediaKind::of(Path::new(source.trim())), Ok(MediaKind::Shader));
+    table.peek_text("source").is_some_and(is_media)
+        || table.peek_text("type").is_some_and(|word| name::fold(word.trim()) == "world")
+}
+
+impl LayerReader {
+    pub fn new(file: &MediaFile) -> Self {
+        Self { file: file.clone(), shaders: HashMap::new(), left_out: Vec::new() }
     }
 
-    /// Reads the `[[layer]]` tables of `owner`. Decks are allowed where `setlists` is given.
+    /// Reads the layers, nodes and connections of `owner`. Decks are allowed where `setlists` is given.
     pub fn read_layers(
         &mut self,
         owner: &mut Table<'_>,
         stack: &mut StackDocument,
         setlists: Option<&Names>,
     ) {
+        self.file = self.file.with_new_trail();
+        stack.file = Some(self.file.clone());
         let mut names = Names::default();
-        let mut tables = owner.tables("layer", MOST_LAYERS);
-        let written: Vec<_> = tables.iter_mut().map(|table| table.name(&mut names)).collect();
-        let nodes = NodeTables::new(owner, &mut names);
-        for (mut table, name) in tables.into_iter().zip(written) {
-            table.text("label");
-            table.get::<glam::Vec2>("editor");
-            let source = table.text("source");
-            let Some(of_type) = layer_type(&mut table, source.as_deref()) else {
-                // The keys that any type has are still checked; a misspelt `source` is found here.
-                table.node(LayerType::any_schema());
-                table.has(PARAMS);
-                table.has("setlist");
-                table.has("object");
-                table.finish("layer");
-                continue;
-            };
-            let name = name.unwrap_or_else(|| {
-                let path = source.as_deref().map(|source| PathBuf::from(source.trim().replace('\\', "/")));
-                let stem = path.as_deref().and_then(Path::file_stem).map(|stem| stem.to_string_lossy());
-                names.add_derived(&stem.unwrap_or_else(|| of_type.to_string().into()))
-            });
-            let node = stack.scope.add(&name, table.node(of_type.schema()));
-            let place = table.place("source");
-            let content = match (of_type, source) {
-                (LayerType::Solid, _) => Some(Content::Solid),
-                (LayerType::Gradient, _) => Some(Content::Gradient),
-                (LayerType::World, _) => Some(Content::World(Arc::new(object::read_world(
-                    &mut table,
-                    &name,
-                    &mut stack.scope,
-                    self.show_file,
-                )))),
-                (LayerType::Deck, _) => Some(read_deck(&mut table, stack, setlists)),
-                (_, None) => None,
-                (_, Some(source)) => {
-                    let params = (of_type == LayerType::Shader).then(|| table.table(PARAMS)).flatten();
-                    let content = self
-                        .locate(&source)
-                        .and_then(|file| self.content(stack, &name, file, of_type, params));
-                    content.map_err(|problem| self.left_out.push(problem.seen_from(&place))).ok()
-                }
-            };
-            let has_objects = matches!(of_type, LayerType::Model | LayerType::World);
-            if content.is_none() || has_objects {
-                stack.scope.await_layer(&name, has_objects);
-            }
-            stack.layers.extend(content.map(|content| LayerDocument {
-                name,
-                node,
-                place: Some(place),
-                content,
-            }));
-            table.finish(&format!("{of_type} layer"));
+        // Written names are entered first, so that derived ones keep clear of them.
+        let [layers, nodes] = [("layer", MOST_LAYERS), ("node", nodes::MOST_NODES)].map(|(key, most)| {
+            owner
+                .tables(key, most)
+                .into_iter()
+                .map(|mut table| (table.name(&mut names), table))
+                .collect::<Vec<_>>()
+        });
+        for (name, table) in layers {
+            self.read_layer(table, name, &mut names, stack, setlists);
         }
-        nodes.read(owner, &mut names, &mut stack.scope);
+        for (name, table) in nodes.into_iter().take_while(|_| !owner.is_hopeless()) {
+            if !is_source(&table) {
+                self.read_node(table, "", name, &mut names, &mut stack.scope);
+            } else if stack.layers.len() >= MOST_LAYERS {
+                table.report("source", format!("more than the limit of {MOST_LAYERS} layers and sources"));
+            } else if let Some(layer) = self.read_layer(table, name, &mut names, stack, None) {
+                layer.is_node = true;
+            }
+        }
+        stack.scope.add_wires("", wires::read_listed(owner));
+        object::check_materials(stack).into_iter().for_each(|problem| owner.report_problem(problem));
     }
 
-    fn locate(&self, source: &str) -> Result<MediaFile, Problem> {
+    fn read_layer<'s>(
+        &mut self,
+        mut table: Table<'_>,
+        name: Option<String>,
+        names: &mut Names,
+        stack: &'s mut StackDocument,
+        setlists: Option<&Names>,
+    ) -> Option<&'s mut LayerDocument> {
+        table.text("label");
+        table.get::<glam::Vec2>("editor");
+        let source = (!table.holds_table("source")).then(|| table.text("source")).flatten();
+        let generator = table.peek_text("type").filter(|_| !table.contains("source")).and_then(generator);
+        let of_type = if generator.is_some() && table.has("type") {
+            Some(LayerType::Shader)
+        } else {
+            layer_type(&mut table, source.as_deref())
+        };
+        let Some(of_type) = of_type else {
+            // The keys that any type has are still checked; a misspelt `source` is found here.
+            table.unchecked(LayerType::any_schema());
+            [PARAMS, "setlist", "object", "effects"].into_iter().for_each(|key| _ = table.has(key));
+            table.finish("layer");
+            name.into_iter().for_each(|name| stack.scope.await_layer(&name, false));
+            return None;
+        };
+        let derived = || {
+            source
+                .as_deref()
+                .map(stem)
+                .or(table.peek_text("type").map(str::to_lowercase))
+                .unwrap_or(of_type.to_string())
+        };
+        let name = name.unwrap_or_else(|| names.add_derived(derived().trim()));
+        let node = stack.scope.add(&name, table.node(of_type.schema()));
+        let place = table.place("source");
+        let params = (of_type == LayerType::Shader).then(|| table.table(PARAMS)).flatten();
+        let content = match (of_type, source) {
+            (LayerType::Solid, _) => Some(Content::Solid),
+            (LayerType::Gradient, _) => Some(Content::Gradient),
+            (LayerType::Picture, _) => Some(Content::Picture),
+            (LayerType::World, _) => Some(Content::World(Arc::new(object::read_world(
+                &mut table,
+                &name,
+                &mut stack.scope,
+                &self.file,
+            )))),
+            (LayerType::Deck, _) => Some(read_deck(&mut table, stack, setlists)),
+            (_, None) => generator.map(|shader| Content::Shader {
+                params: add_params(&mut stack.scope, &name, &shader, false, params),
+                shader,
+            }),
+            (_, Some(source)) => {
+                let content =
+                    self.locate(&source).and_then(|file| self.content(stack, &name, file, of_type, params));
+                content.map_err(|problem| self.left_out.push(problem.seen_from(&place))).ok()
+            }
+        };
+        let effects = self.read_effects(&mut table, &name, &mut stack.scope);
+        let has_objects = matches!(of_type, LayerType::Model | LayerType::World);
+        if content.is_none() || has_objects {
+            stack.scope.await_layer(&name, has_objects);
+        }
+        table.finish(&format!("{of_type} layer"));
+        Some(stack.layers.push_mut(LayerDocument {
+            name,
+            node,
+            place: Some(place),
+            content: content?,
+            effects,
+            is_node: false,
+        }))
+    }
+
+    fn read_effects(&mut self, layer: &mut Table<'_>, path: &str, scope: &mut Scope) -> Vec<NodeId> {
+        let mut names = Names::default();
+        names.add(PARAMS);
+        let tables: Vec<_> = layer
+            .tables("effects", MOST_EFFECTS)
+            .into_iter()
+            .map(|mut table| (table.name(&mut names), table))
+            .collect();
+        tables
+            .into_iter()
+            .filter_map(|(name, table)| self.read_node(table, path, name, &mut names, scope))
+            .collect()
+    }
+
+    pub(super) fn locate(&self, source: &str) -> Result<MediaFile, Problem> {
         // Searching a folder for each of thousands of missing files would take quadratic time.
-        if self.left_out.len() >= MOST_PROBLEMS && !self.show_file.path().with_file_name(source).exists() {
+        if self.left_out.len() >= MOST_PROBLEMS && !self.file.path().with_file_name(source).exists() {
             return Err(Problem::new(format!("cannot find `{source}`")));
         }
-        self.show_file.sibling(source).map_err(Problem::new)
+        self.file.sibling(source).map_err(Problem::new)
+    }
+
+    /// A shader is read with the show because it declares the attributes that the show may set.
+    pub(super) fn shader(&mut self, file: &MediaFile) -> Result<Arc<Shader>, Problem> {
+        self.shaders.entry(file.identity()).or_insert_with(|| Shader::load(file).map(Arc::new)).clone()
     }
 
     /// Adds a layer that shows `file` with every attribute at its default.
     pub fn add_file(&mut self, stack: &mut StackDocument, name: &str, file: MediaFile, kind: MediaKind) {
+        stack.file = Some(file.clone());
         let node = stack.scope.add(name, Node::with_defaults(LayerType::from(kind).schema()));
         match self.content(stack, name, file, kind.into(), None) {
-            Ok(content) => stack.layers.push(LayerDocument { name: name.into(), node, place: None, content }),
+            Ok(content) => stack.layers.push(LayerDocument::plain(name, node, content)),
             Err(problem) => self.left_out.push(problem),
         }
     }
@@ -193,26 +309,14 @@ impl<'a> LayerReader<'a> {
         of_type: LayerType,
         params: Option<Table<'_>>,
     ) -> Result<Content, Problem> {
-        match of_type {
-            LayerType::Image => return Ok(Content::Image(file)),
-            LayerType::Model => return Ok(Content::Model(file)),
-            _ => {}
-        }
-        // A shader is read now because it declares the attributes that the show may set.
-        let shader = self
-            .shaders
-            .entry(file.identity())
-            .or_insert_with(|| Shader::load(&file).map(Arc::new))
-            .clone()?;
-        let node = match params {
-            Some(mut table) => {
-                let node = table.node(shader.params.clone());
-                table.finish("parameter");
-                node
+        Ok(match of_type {
+            LayerType::Image => Content::Image(file),
+            LayerType::Model => Content::Model(file),
+            _ => {
+                let shader = self.shader(&file)?;
+                Content::Shader { params: add_params(&mut stack.scope, name, &shader, false, params), shader }
             }
-            None => Node::with_defaults(shader.params.clone()),
-        };
-        Ok(Content::Shader { params: stack.scope.add(&format!("{name}/{PARAMS}"), node), shader })
+        })
     }
 }
 
@@ -225,7 +329,7 @@ fn read_deck(table: &mut Table<'_>, stack: &StackDocument, setlists: Option<&Nam
         }
         _ => {}
     }
-    if stack.layers.iter().filter(StackDocument::is_deck).count() == MOST_DECKS {
+    if stack.layers.iter().filter(|layer| layer.is_deck()).count() == MOST_DECKS {
         table.report("type", format!("more than the limit of {MOST_DECKS} decks"));
     }
     Content::Deck { setlist }

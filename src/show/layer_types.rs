@@ -112,6 +112,7 @@ choices! {
         Shader = "shader",
         Model = "model",
         World = "world",
+        Picture = "picture",
         Deck = "deck",
     }
 }
@@ -124,6 +125,7 @@ impl LayerType {
             Self::Gradient => Gradient::schema(),
             Self::Model => [WorldView::schema(), ModelView::schema(), Playback::schema()].concat().into(),
             Self::World => WorldView::schema(),
+            Self::Picture => [Spec::new("source", Picture::None, "The picture to show.")].into(),
             Self::Image | Self::Shader | Self::Deck => [].into(),
         }
     }

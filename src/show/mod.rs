@@ -4,10 +4,12 @@ mod document;
 mod folder;
 mod layer;
 mod layer_types;
+mod material;
 mod node_types;
 mod nodes;
 mod object;
 mod object_types;
+mod picture_types;
 mod save;
 mod setlist;
 mod table;
@@ -19,6 +21,8 @@ pub(crate) use document::{Controls, Document, SceneAttributes, SceneDocument, St
 pub use document::{Keys, Settings};
 pub(crate) use layer::{Content, LayerDocument, MOST_DECKS};
 pub(crate) use layer_types::{Blend, Fit, Gradient, GradientShape, LayerType, Look, ModelView, Solid};
+pub(crate) use material::MaterialAttributes;
+pub(crate) use node_types::node_types;
 pub use node_types::register_node_type;
 pub(crate) use nodes::node_from_keys;
 pub(crate) use object::{MOST_LIGHTS, MOST_OBJECTS, ObjectDocument, Parent, WorldDocument};
@@ -26,6 +30,7 @@ pub(crate) use object_types::{
     Aim, Beam, Camera, Copies, Grid, Light, Object, ObjectType, Playback, Ring, Role, Scatter,
 };
 pub use object_types::{Projection, WorldView};
+pub(crate) use picture_types::{AMOUNT, Blur, CODE, Drawing, INPUT};
 pub(crate) use save::ShowText;
 pub use setlist::{End, Entry, Setlist};
 pub(crate) use take::{Take, TakeHeader, TakeLine};

@@ -2,13 +2,14 @@
 
 use std::sync::{Arc, LazyLock};
 
+use super::picture_types::{SHADER_TYPES, other_picture_types};
 use crate::attribute::{self, NodeType};
 use crate::name;
 use crate::registry::{self, Shelf};
 
-/// A type that is drawn is entered here with `NodeType::passive`.
-static BUILT_IN: LazyLock<Vec<Arc<NodeType>>> =
-    LazyLock::new(|| attribute::value_nodes().into_iter().map(Arc::new).collect());
+static BUILT_IN: LazyLock<Vec<Arc<NodeType>>> = LazyLock::new(|| {
+    attribute::value_nodes().into_iter().chain(other_picture_types()).map(Arc::new).collect()
+});
 
 /// Lets show files and `/add` use a type of node of your own. Call it before the show is read.
 /// It replaces any type of the same name.
@@ -50,7 +51,11 @@ pub fn register_node_type(of_type: NodeType) -> Result<(), crate::Problem> {
 /// The built-in types, then those that have been registered.
 pub fn node_types() -> Vec<Arc<NodeType>> {
     let registered = registry::names(Shelf::Node);
-    let built_in = BUILT_IN.iter().filter(|of_type| !registered.contains(&of_type.name)).cloned();
+    let built_in = BUILT_IN
+        .iter()
+        .chain(SHADER_TYPES.iter().map(|(_, of_type)| &**of_type))
+        .filter(|of_type| !registered.contains(&of_type.name))
+        .cloned();
     built_in.chain(registered.iter().filter_map(|name| registry::get(Shelf::Node, name))).collect()
 }
 
@@ -58,6 +63,9 @@ pub fn node_type(written: &str) -> Result<Arc<NodeType>, String> {
     let word = name::fold(written.trim());
     let spelled = word.replace([' ', '_'], "-");
     registry::get(Shelf::Node, &word)
+        .or_else(|| {
+            SHADER_TYPES.iter().find(|(name, _)| *name == spelled).map(|(_, of_type)| Arc::clone(of_type))
+        })
         .or_else(|| BUILT_IN.iter().find(|of_type| of_type.name == spelled).cloned())
         .ok_or_else(|| name::unknown("node type", written, node_types().iter().map(|of_type| &of_type.name)))
 }

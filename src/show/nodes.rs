@@ -1,56 +1,96 @@
 //! Reads nodes, from `[[node]]` tables and from `/add`.
 
+use std::path::Path;
+use std::sync::Arc;
+
 use glam::Vec2;
 
+use super::layer::{LayerReader, add_params, stem};
 use super::node_types::node_type;
 use super::table::Table;
-use super::wires;
-use crate::attribute::{AttributeType, Literal, Node, Operand, Scope, Spec};
+use super::{CODE, Drawing, INPUT};
+use crate::attribute::{AttributeType, Kind, Literal, Node, NodeId, NodeType, Operand, PARAMS, Scope, Spec};
+use crate::media::{MediaKind, Shader};
 use crate::name::{self, Names};
 
-const MOST_NODES: usize = 1_000_000;
+pub const MOST_NODES: usize = 1_000_000;
 /// What a node's table holds besides attributes.
 pub const KEYS: [&str; 5] = ["name", "label", "type", "kind", "editor"];
 
-/// Node tables whose written names have been entered, so that derived names keep clear of them.
-pub struct NodeTables<'a>(Vec<(Option<String>, Table<'a>)>);
-
-impl<'a> NodeTables<'a> {
-    pub fn new(owner: &mut Table<'a>, names: &mut Names) -> Self {
-        Self(
-            owner
-                .tables("node", MOST_NODES)
-                .into_iter()
-                .map(|mut table| (table.name(names), table))
-                .collect(),
-        )
+impl LayerReader {
+    /// The type of a node whose `source` is a shader file. `None` if that is missing or broken.
+    fn file_type(&mut self, table: &Table<'_>, source: &str) -> Option<Arc<NodeType>> {
+        if MediaKind::of(Path::new(source.trim())) != Ok(MediaKind::Shader) {
+            table.report("source", "an effect's `source` is a shader file");
+            return None;
+        }
+        let shader = self.locate(source).and_then(|file| self.shader(&file));
+        let shader =
+            shader.map_err(|problem| self.left_out.push(problem.seen_from(&table.place("source")))).ok()?;
+        Some(Arc::new(NodeType::of_file(shader)))
     }
 
-    /// Adds the nodes to `scope`, and the connections that `owner` lists apart.
-    pub fn read(self, owner: &mut Table<'_>, names: &mut Names, scope: &mut Scope) {
-        for (name, mut table) in self.0.into_iter().take_while(|_| !owner.is_hopeless()) {
-            table.text("label");
-            if !table.has("type") {
-                table.report("type", "a node needs a `type`, like \"lfo\"");
+    /// Reads a `[[node]]`, or with a `layer` one of its effects.
+    pub(super) fn read_node(
+        &mut self,
+        mut table: Table<'_>,
+        layer: &str,
+        name: Option<String>,
+        names: &mut Names,
+        scope: &mut Scope,
+    ) -> Option<NodeId> {
+        table.text("label");
+        let source = table.contains("source").then(|| table.text("source")).flatten();
+        let of_type = match &source {
+            Some(source) => self.file_type(&table, source),
+            None => {
+                if !table.has("type") && !table.contains("source") {
+                    table.report(
+                        "type",
+                        "a node or an effect needs a `type`, like \"blur\", or a `source` file",
+                    );
+                }
+                table
+                    .text("type")
+                    .and_then(|word| node_type(&word).map_err(|why| table.report("type", why)).ok())
             }
-            let written = table.text("type");
-            let of_type =
-                written.and_then(|word| node_type(&word).map_err(|why| table.report("type", why)).ok());
-            let Some(of_type) = of_type else {
-                // What reads it is not at fault.
-                name.into_iter().for_each(|name| scope.await_layer(&name, false));
-                continue;
+        };
+        let derived = source.as_deref().map(stem).or(of_type.as_ref().map(|of_type| of_type.name.clone()));
+        let name = name.or_else(|| Some(names.add_derived(&derived?)))?;
+        let path = if layer.is_empty() { name } else { format!("{layer}/{name}") };
+        let Some(of_type) = of_type else {
+            // What reads it is not at fault.
+            scope.await_layer(if layer.is_empty() { &path } else { layer }, false);
+            return None;
+        };
+        let operand = of_type.takes_operand().then(|| table.get("kind")).flatten().unwrap_or_default();
+        let schema = of_type.schema(operand);
+        let is_effect =
+            schema.first().is_some_and(|first| first.name == INPUT && first.kind == Kind::Texture);
+        if !layer.is_empty() && (!is_effect || table.contains(INPUT)) {
+            let why = if is_effect {
+                "an effect's `input` is what comes before it"
+            } else {
+                "this takes no picture, so it is no effect"
             };
-            let operand = of_type.takes_operand().then(|| table.get("kind")).flatten().unwrap_or_default();
-            let mut node = table.node(of_type.schema(operand));
-            table.get::<Vec2>("editor");
-            node.place = Some(table.place("address"));
-            table.finish(&format!("{} node", of_type.name));
-            let name = name.unwrap_or_else(|| names.add_derived(&of_type.name));
-            node.of_type = Some(of_type);
-            scope.add(&name, node);
+            table.report(INPUT, why);
         }
-        scope.add_wires("", wires::read_listed(owner));
+        let mut node = table.node(schema);
+        node.of_type = Some(of_type.clone());
+        let id = scope.add(&path, node);
+        match of_type.drawing() {
+            Some(Drawing::Shader(shader)) if source.is_some() => {
+                _ = add_params(scope, &path, shader, true, table.table(PARAMS))
+            }
+            Some(Drawing::Code) => {
+                let failure = table.peek_text(CODE).and_then(|code| Shader::of_code(code).err());
+                failure.into_iter().for_each(|problem| table.report(CODE, problem));
+            }
+            _ => {}
+        }
+        table.get::<Vec2>("editor");
+        table.finish(&format!("{} {}", of_type.name, if layer.is_empty() { "node" } else { "effect" }));
+        is_effect.then_some(id)
     }
 }
 

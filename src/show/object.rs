@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use super::table::Table;
-use super::{Object, ObjectType, Role};
-use crate::attribute::{Declared, PARAMS, Scope, Spec, Value, Wires};
+use super::{Content, Drawing, MOST_PROBLEMS, Object, ObjectType, Role, StackDocument};
+use crate::attribute::{Declared, NodeView, PARAMS, Scope, Spec, Value, Wires};
 use crate::media::{MediaFile, SHAPES};
 use crate::name::{self, Names};
+use crate::problem::Problem;
 use crate::registry::{self, Shelf};
 
 /// Those within models, and the copies of repeaters, count too.
@@ -32,7 +33,9 @@ pub struct Rarities {
 #[derive(Debug)]
 pub struct ObjectDocument {
     pub name: Box<str>,
+    /// Of its `model`, or else of its table.
     pub line: usize,
+    material_line: usize,
     pub parent: Parent,
     pub role: Role,
     pub attributes: Object,
@@ -103,9 +106,8 @@ fn read_object(
         }
     }
     let name = name.unwrap_or_else(|| {
-        let model = std::path::PathBuf::from(attributes.model.trim().replace('\\', "/"));
-        let stem =
-            model.file_stem().map(|stem| stem.to_string_lossy()).filter(|_| of_type == ObjectType::Model);
+        let stem = Some(super::layer::stem(&attributes.model))
+            .filter(|stem| !stem.is_empty() && of_type == ObjectType::Model);
         names.add_derived(stem.as_deref().or(word.as_deref()).unwrap_or("group"))
     });
     let registered = type_name
@@ -117,6 +119,7 @@ fn read_object(
     let document = ObjectDocument {
         name: name.into(),
         line: table.line("model"),
+        material_line: if attributes.material.0.is_empty() { 0 } else { table.line("material") },
         parent,
         role: of_type.role(),
         attributes,
@@ -174,4 +177,29 @@ pub fn read_world(layer: &mut Table<'_>, path: &str, scope: &mut Scope, file: &M
         layer.report_problem(file.place().at_line(objects[ring[0]].line).problem(message));
     });
     WorldDocument { file: file.clone(), objects }
+}
+
+/// Finds the objects that wear a material which their scene does not have.
+pub fn check_materials(stack: &StackDocument) -> Vec<Problem> {
+    let is_material = |node: &NodeView<'_>| {
+        matches!(node.of_type.and_then(|of_type| of_type.drawing()), Some(Drawing::Material))
+    };
+    let known = || stack.scope.nodes().map(|(_, node)| node).filter(is_material).map(|node| node.path);
+    let mut problems = Vec::new();
+    for layer in &stack.layers {
+        let Content::World(world) = &layer.content else { continue };
+        for object in &world.objects {
+            let name = object.attributes.material.0.trim();
+            let is_known = name.is_empty()
+                || stack.scope.node_at(name).is_some_and(|id| is_material(&stack.scope.node(id)));
+            if !is_known && problems.len() < MOST_PROBLEMS {
+                problems.push(world.file.place().at_line(object.material_line).problem(name::unknown(
+                    "material",
+                    name,
+                    known(),
+                )));
+            }
+        }
+    }
+    problems
 }

@@ -100,6 +100,19 @@ impl<'a> Table<'a> {
         self.find(key).is_some()
     }
 
+    pub fn peek_text(&self, key: &str) -> Option<&'a str> {
+        self.find(key)?.get_ref().as_str()
+    }
+
+    pub fn holds_table(&self, key: &str) -> bool {
+        self.find(key).is_some_and(|value| value.get_ref().is_table())
+    }
+
+    /// Makes the keys of `schema` known ones, whatever their values.
+    pub fn unchecked(&mut self, schema: Schema) {
+        self.schema = Some(schema);
+    }
+
     pub fn has_unknown_keys(&self) -> bool {
         self.entries
             .keys()

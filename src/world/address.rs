@@ -111,7 +111,7 @@ impl World {
             Target::Field(Field::Color) => self.touch(id.slot).color = Color::from_value(&value),
             Target::Field(Field::Model) => self.set_model(id, &Arc::<str>::from_value(&value))?,
             Target::Field(Field::Material) => {
-                self.touch(id.slot).material = self.coats.find(&MaterialName::from_value(&value).0)?;
+                self.touch(id.slot).material = self.coats.hand_out(&MaterialName::from_value(&value).0)?;
             }
             Target::Own(own) => {
                 let mut all = self.own_values(id)?;

@@ -18,6 +18,8 @@ struct Coat {
     next: Option<Pending<(Paint, Vec<Problem>)>>,
     /// What has been asked for since.
     latest: Option<Material>,
+    /// Whether any node has ever been given it.
+    is_worn: bool,
 }
 
 /// The first has no name, and is the default.
@@ -43,12 +45,16 @@ impl Coats {
             paint: load(Material::default(), None, resources).0,
             next: None,
             latest: None,
+            is_worn: false,
         });
         self.names.add(name).expect("the caller has not found it")
     }
 
-    pub fn find(&self, name: &str) -> Result<MaterialIndex, Problem> {
-        self.names.require("material", name.trim()).map(|index| index as MaterialIndex).map_err(Problem::new)
+    /// For a node that is to wear it.
+    pub fn hand_out(&mut self, name: &str) -> Result<MaterialIndex, Problem> {
+        let index = self.names.require("material", name.trim()).map_err(Problem::new)?;
+        self.coats[index].is_worn = true;
+        Ok(index as MaterialIndex)
     }
 
     pub fn name(&self, index: MaterialIndex) -> Arc<str> {
@@ -76,6 +82,11 @@ impl World {
         let index = self.coats.names.find(name).unwrap_or_else(|| self.coats.add(name, &self.resources));
         self.coats.coats[index].latest = Some(material);
         self.settle_coat(index)
+    }
+
+    /// Makes `name` known before its attributes arrive.
+    pub(crate) fn expect_material(&mut self, name: &str) {
+        self.coats.names.find(name).unwrap_or_else(|| self.coats.add(name, &self.resources));
     }
 
     fn settle_coat(&mut self, index: usize) -> Result<(), Problem> {
@@ -106,6 +117,7 @@ impl World {
 
     /// The nodes of the scene whose pictures its materials show.
     pub(crate) fn pictures(&self) -> impl Iterator<Item = NodeId> {
-        self.coats.paints().flat_map(Paint::pictures).map(|(_, node)| node)
+        let worn = self.coats.coats.iter().filter(|coat| coat.is_worn);
+        worn.flat_map(|coat| coat.paint.pictures()).map(|(_, node)| node)
     }
 }

@@ -67,7 +67,7 @@ impl World {
             color: attributes.color,
             opacity: attributes.opacity,
             is_visible: attributes.visible,
-            material: self.coats.find(&attributes.material.0)?,
+            material: self.coats.hand_out(&attributes.material.0)?,
             ..Body::default()
         };
         if let Some(own) = &object.own {

@@ -34,8 +34,11 @@ fn sine(turns: Vec3A) -> Vec3A {
     let turns = turns - ((turns + ROUNDER) - ROUNDER);
     let angle = turns.min(0.5 - turns).max(-0.5 - turns) * TAU;
     let square = angle * angle;
-    let terms = [-2.388_985_9e-8, 2.752_556_2e-6, -1.984_087_4e-4, 8.333_331e-3, -1.666_666_7e-1, 1.0];
-    angle * terms[1..].iter().fold(Vec3A::splat(terms[0]), |sum, term| sum * square + *term)
+    let terms =
+        [-2.388_985_9e-8, 2.752_556_2e-6, -1.984_087_4e-4, 8.333_331e-3, -1.666_666_7e-1, 1.000_000_2];
+    // A quarter turn overshoots and is held at exactly 1, or a deep chain of nodes would shrink.
+    let sine = angle * terms[1..].iter().fold(Vec3A::splat(terms[0]), |sum, term| sum * square + *term);
+    sine.clamp(Vec3A::NEG_ONE, Vec3A::ONE)
 }
 
 /// Poses nodes at one moment. It remembers the last spin, which neighbours mostly share.

@@ -1,0 +1,163 @@
+//! All the pipelines of a stack, for one wiring. It is made whole, on any thread, and then swapped in.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use glam::UVec2;
+use rayon::prelude::*;
+
+use super::blur::BlurPrograms;
+use super::graph::Kernel;
+use super::layer::{Layer, Source, find_live};
+use super::lower::{Lowering, Piece, Work};
+use super::placement::Sampling;
+use super::plan::{Facts, Group, Planner};
+use super::programs::{Footing, Program, Programs};
+use super::recipe::Recipe;
+use super::wiring::{Input, Op, Wiring};
+use crate::attribute::NodeId;
+use crate::gpu::Resources;
+use crate::media::MediaFile;
+use crate::problem::Problem;
+
+const MOST_PICTURES: usize = 10_000;
+
+/// A recipe that can be drawn.
+pub struct Drawable {
+    pub recipe: Recipe,
+    /// Draws it on a colour.
+    pub alone: Program,
+}
+
+pub struct Shown {
+    pub drawable: Drawable,
+    /// Draws it over what a target holds. Those with shaders in them have none, to halve their compile time.
+    pub over: Option<Program>,
+    /// Whether it is opaque when its source is.
+    pub keeps_opacity: bool,
+    pub has_effects: bool,
+}
+
+/// What was compiled for a group.
+pub struct Fused {
+    pub program: Program,
+    /// Each member's sampling as it was then.
+    pub written: Vec<Sampling>,
+}
+
+pub struct Compiled {
+    /// One for each layer.
+    pub layers: Vec<Shown>,
+    pub pieces: Vec<Piece<Drawable>>,
+    /// The piece of each picture that a material shows.
+    pub worn: HashMap<NodeId, usize>,
+    pub groups: Vec<Group>,
+    pub fused: Vec<Fused>,
+    pub blur: Option<Arc<BlurPrograms>>,
+    /// Why anything is left out.
+    pub problems: Vec<Problem>,
+}
+
+fn drawable(recipe: Recipe, programs: &Programs) -> Result<Drawable, Problem> {
+    Ok(Drawable { alone: programs.single(Footing::Ground, Kernel::Picture(recipe.graph.clone()))?, recipe })
+}
+
+impl Compiled {
+    pub fn of(
+        wiring: &Wiring,
+        layers: &[Layer],
+        base: Option<&MediaFile>,
+        resources: &Resources,
+        canvas: UVec2,
+    ) -> Result<Self, Problem> {
+        if wiring.ops.len() - layers.len() > MOST_PICTURES {
+            return Err(Problem::new(format!(
+                "more than the limit of {MOST_PICTURES} layers, effects and picture nodes"
+            )));
+        }
+        let programs = Programs::shared(resources)?;
+        let fed_back = |op: &Op| if let Op::Feedback(input) = op { Some(input.clone()) } else { None };
+        let mut lowering = Lowering {
+            wiring,
+            layers,
+            base,
+            resources,
+            canvas,
+            most_textures: programs.most_textures(),
+            problems: Vec::new(),
+            wanted: Vec::new(),
+            remembered: wiring.ops.values().filter_map(fed_back).collect(),
+        };
+        // A source that is a node is never composited, and so needs no pipeline of its own.
+        let recipe = |(input, layer): (&Input, &Layer)| {
+            lowering.recipe(if layer.is_node { &Input::Nothing } else { input }, layer.size, false)
+        };
+        let recipes: Vec<Recipe> = wiring.layers.iter().zip(layers).map(recipe).collect();
+        let worn = wiring.worn.iter().map(|node| (*node, lowering.piece(&Input::Node(*node)))).collect();
+        let shown = |(index, recipe): (usize, Recipe)| {
+            let over = (!recipe.graph.calls_shaders())
+                .then(|| programs.single(Footing::Target, Kernel::Picture(recipe.graph.clone())));
+            let (keeps_opacity, has_effects) =
+                (wiring.keeps_opacity(index), wiring.layers[index] != Input::Bare(index));
+            Ok(Shown {
+                over: over.transpose()?,
+                drawable: drawable(recipe, &programs)?,
+                keeps_opacity,
+                has_effects,
+            })
+        };
+        let piece = |Piece { of, is_remembered, work }| {
+            let work = match work {
+                Work::Flat(recipe) => Work::Flat(drawable(recipe, &programs)?),
+                Work::Blur { node, input, size } => Work::Blur { node, input, size },
+                Work::Drawn(layer) => Work::Drawn(layer),
+            };
+            Ok(Piece { of, is_remembered, work })
+        };
+        let pieces: Vec<_> = lowering.pieces().into_par_iter().map(piece).collect::<Result<_, Problem>>()?;
+        let blurs = pieces.iter().any(|piece| matches!(piece.work, Work::Blur { .. }));
+        let mut compiled = Self {
+            layers: recipes.into_par_iter().enumerate().map(shown).collect::<Result<_, Problem>>()?,
+            blur: blurs.then(|| BlurPrograms::shared(resources)).transpose()?,
+            pieces,
+            worn,
+            groups: Vec::new(),
+            fused: Vec::new(),
+            problems: lowering.problems,
+        };
+        compiled.fuse(wiring, layers, &programs, canvas)?;
+        Ok(compiled)
+    }
+
+    /// Compiles the groups for the layers as they are now.
+    fn fuse(
+        &mut self,
+        wiring: &Wiring,
+        layers: &[Layer],
+        programs: &Programs,
+        canvas: UVec2,
+    ) -> Result<(), Problem> {
+        let facts = |(layer, shown): (&Layer, &Shown)| {
+            let recipe = &shown.drawable.recipe;
+            // Pieces are taken to move: a group that holds a still one costs little more than it must.
+            let has_pieces = recipe.pieces().chain(recipe.memories()).next().is_some();
+            let is_moving = recipe.uses_time
+                || has_pieces && !matches!(layer.source, Source::World { .. })
+                || layer.is_moving;
+            let is_driven = recipe.reads.iter().chain([&layer.node]).any(|node| wiring.driven.contains(node));
+            layer.facts(shown, is_moving, is_driven, canvas)
+        };
+        let facts: Vec<Facts> = layers.iter().zip(&self.layers).map(facts).collect();
+        self.groups = Planner { facts: &facts, live: &find_live(layers, &self.layers) }
+            .groups(programs.most_textures());
+        let fuse = |group: &Group| {
+            let picture = |layer: usize| Kernel::Picture(self.layers[layer].drawable.recipe.graph.clone());
+            let strata = group.members.iter().map(|(layer, blend)| (picture(*layer), Kernel::Blend(*blend)));
+            let written =
+                group.members.iter().map(|(layer, _)| layers[*layer].placement.sampling()).collect();
+            Ok(Fused { program: programs.get(group.footing, strata)?, written })
+        };
+        self.fused = self.groups.par_iter().map(fuse).collect::<Result<_, Problem>>()?;
+        Ok(())
+    }
+}

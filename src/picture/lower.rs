@@ -1,0 +1,307 @@
+//! Lowers wiring to recipes. Per-pixel nodes fuse; whatever must be drawn apart first becomes a piece.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use glam::{UVec2, Vec2, Vec4};
+
+use super::graph::{Graph, Kernel, NodeIndex, UserKernel};
+use super::layer::Layer;
+use super::placement::Sampling;
+use super::recipe::{Feed, Origin, Recipe, Tap};
+use super::wiring::{Call, Function, Input, Op, Wiring};
+use crate::attribute::NodeId;
+use crate::gpu::{Recorder, Resources, Texture};
+use crate::media::{MediaFile, Shader};
+use crate::problem::Problem;
+
+/// Longer shaders compile slowly and gain nothing.
+const MOST_FUSED_NODES: usize = 96;
+/// Leaves room for the layer's own placement, and for a backdrop's.
+const MOST_UNIFORMS: usize = Recorder::MOST_UNIFORMS - 16;
+
+pub enum Work<Flat> {
+    Flat(Flat),
+    /// The picture of `input`, another piece.
+    Blur {
+        node: NodeId,
+        input: usize,
+        size: Vec2,
+    },
+    /// A layer's world or deck.
+    Drawn(usize),
+}
+
+/// A picture that has a target of its own.
+pub struct Piece<Flat> {
+    pub of: Input,
+    /// Whether its last frame is kept too.
+    pub is_remembered: bool,
+    pub work: Work<Flat>,
+}
+
+#[derive(Clone, Copy)]
+struct Color {
+    node: NodeIndex,
+    /// Shaders hand each other straight colours; all else is premultiplied.
+    is_straight: bool,
+}
+
+/// Where a picture is being read.
+#[derive(Clone)]
+struct Reading {
+    uv: NodeIndex,
+    /// The pixels that `uv` lies on when the whole is drawn pixel on pixel; `None` once it is warped.
+    grid: Option<UVec2>,
+    through: Vec<usize>,
+}
+
+#[derive(Default)]
+struct Draft {
+    graph: Graph,
+    recipe: Recipe,
+    done: HashMap<(Input, NodeIndex), Color>,
+    /// The pictures being lowered, outermost first.
+    path: Vec<Input>,
+    nodes_left: usize,
+}
+
+pub struct Lowering<'a> {
+    pub wiring: &'a Wiring,
+    pub layers: &'a [Layer],
+    pub base: Option<&'a MediaFile>,
+    pub resources: &'a Resources,
+    pub canvas: UVec2,
+    pub most_textures: usize,
+    /// What is left out.
+    pub problems: Vec<Problem>,
+    /// The pieces asked for so far, each with whether it is remembered.
+    pub wanted: Vec<(Input, bool)>,
+    /// The inputs of feedback nodes.
+    pub remembered: HashSet<Input>,
+}
+
+impl Draft {
+    fn add(&mut self, kernel: Kernel, inputs: &[NodeIndex], feed: Option<Feed>) -> NodeIndex {
+        self.recipe.feeds.extend(feed);
+        self.graph.add(kernel, inputs)
+    }
+
+    fn premultiplied(&mut self, kernel: Kernel, inputs: &[NodeIndex], feed: Option<Feed>) -> Color {
+        Color { node: self.add(kernel, inputs, feed), is_straight: false }
+    }
+
+    fn convert(&mut self, color: Color, is_straight: bool) -> NodeIndex {
+        let kernel = if is_straight { Kernel::Straighten } else { Kernel::Premultiply };
+        if color.is_straight == is_straight { color.node } else { self.add(kernel, &[color.node], None) }
+    }
+
+    fn tap(&mut self, origin: Origin, size: UVec2, canvas: UVec2, at: &Reading) -> Color {
+        let least = Sampling::for_stretch(size, at.grid.unwrap_or(canvas));
+        let least = if at.grid.is_some() { least } else { least.max(Sampling::Smooth) };
+        self.recipe.taps.push(Tap { origin, least, through: at.through.clone() });
+        self.recipe.cost += 1.0;
+        self.premultiplied(Kernel::Image, &[at.uv], None)
+    }
+}
+
+impl Lowering<'_> {
+    /// The index of the piece that holds `input`.
+    pub fn piece(&mut self, input: &Input) -> usize {
+        self.want((input.clone(), self.remembered.contains(input)))
+    }
+
+    fn want(&mut self, wanted: (Input, bool)) -> usize {
+        self.wanted.iter().position(|known| *known == wanted).unwrap_or_else(|| {
+            self.wanted.push(wanted);
+            self.wanted.len() - 1
+        })
+    }
+
+    fn or_nothing<T>(&mut self, outcome: Result<T, Problem>) -> Option<T> {
+        outcome.map_err(|problem| self.problems.push(problem)).ok()
+    }
+
+    fn read_piece(&self, draft: &mut Draft, origin: Origin, at: &Reading) -> Color {
+        draft.tap(origin, self.canvas, self.canvas, at)
+    }
+
+    fn call(&mut self, draft: &mut Draft, call: &Call, at: &Reading) -> Option<Color> {
+        let shader = match &call.function {
+            Function::Compiled(shader) => shader.clone(),
+            Function::Code(code) => {
+                self.or_nothing(self.resources.get_or_make(code.as_ref(), || Shader::of_code(code)))?
+            }
+        };
+        let signature = &shader.signature;
+        let mut arguments = vec![at.uv];
+        for input in &call.inputs[usize::from(signature.is_warp)..] {
+            let color = self.lower(draft, input, at);
+            arguments.push(draft.convert(color, true));
+        }
+        draft
+            .recipe
+            .reads
+            .extend([call.params.node].into_iter().chain(call.amount.map(|amount| amount.node)));
+        draft.recipe.uses_time |= signature.uses_time;
+        draft.recipe.cost += if signature.is_effect() { 0.5 } else { 4.0 };
+        let feed = Feed::Shader {
+            shader: shader.clone(),
+            params: call.params,
+            amount: call.amount,
+            size: call.size,
+        };
+        let result = draft.add(Kernel::User(UserKernel(shader.clone())), &arguments, Some(feed));
+        if !signature.is_warp {
+            return Some(Color { node: result, is_straight: true });
+        }
+        let spot =
+            draft.add(Kernel::Within, &[result], Some(Feed::Constant(call.size.extend(0.0).extend(0.0))));
+        Some(self.lower_at_spot(draft, &call.inputs[0], spot, None, at.through.clone()))
+    }
+
+    fn lower_at_spot(
+        &mut self,
+        draft: &mut Draft,
+        input: &Input,
+        spot: NodeIndex,
+        grid: Option<UVec2>,
+        through: Vec<usize>,
+    ) -> Color {
+        let uv = draft.add(Kernel::Uv, &[spot], None);
+        let Color { node, is_straight } = self.lower(draft, input, &Reading { uv, grid, through });
+        let fade = if is_straight { Kernel::FadeStraight } else { Kernel::Fade };
+        Color { node: draft.add(fade, &[spot, node], None), is_straight }
+    }
+
+    /// `None` for a picture of nothing.
+    fn lower_op(&mut self, draft: &mut Draft, input: &Input, at: &Reading) -> Option<Color> {
+        let op = match input {
+            Input::File(name) => {
+                &Op::Image(self.or_nothing(self.resources.get_beside::<Texture>(name, self.base))?)
+            }
+            _ => self.wiring.ops.get(input)?,
+        };
+        Some(match op {
+            Op::Solid(field) | Op::Gradient(field) => {
+                draft.recipe.reads.push(field.node);
+                draft.recipe.cost += 0.3;
+                match op {
+                    Op::Solid(_) => draft.premultiplied(Kernel::Constant, &[], Some(Feed::Solid(*field))),
+                    _ => draft.premultiplied(Kernel::Gradient, &[at.uv], Some(Feed::Gradient(*field))),
+                }
+            }
+            Op::Image(texture) => draft.tap(Origin::Image(texture.clone()), texture.size, self.canvas, at),
+            Op::Drawn(_) | Op::Blur { .. } => {
+                let piece = self.want((input.clone(), false));
+                self.read_piece(draft, Origin::Piece(piece), at)
+            }
+            Op::Feedback(input) => {
+                let piece = self.piece(input);
+                self.read_piece(draft, Origin::Previous(piece), at)
+            }
+            Op::Same(input) => self.lower(draft, input, at),
+            Op::Shader(call) => self.call(draft, call, at)?,
+            Op::Placed { layer, input } => {
+                draft.recipe.reads.push(self.layers[*layer].node);
+                let size = Feed::Constant(self.canvas.as_vec2().extend(0.0).extend(0.0));
+                let pixel = draft.add(Kernel::Scale, &[at.uv], Some(size));
+                let located = draft.add(Kernel::Locate, &[pixel], Some(Feed::Placement(*layer)));
+                let spot = draft.add(Kernel::Bound, &[located], None);
+                let grid = (at.grid == Some(self.canvas)).then_some(self.layers[*layer].size);
+                self.lower_at_spot(draft, input, spot, grid, [at.through.as_slice(), &[*layer]].concat())
+            }
+        })
+    }
+
+    fn lower(&mut self, draft: &mut Draft, input: &Input, at: &Reading) -> Color {
+        if let Some(done) = draft.done.get(&(input.clone(), at.uv)) {
+            return *done;
+        }
+        let has_inputs =
+            matches!(self.wiring.ops.get(input), Some(Op::Shader(_) | Op::Placed { .. } | Op::Same(_)));
+        let color = if draft.path.contains(input) {
+            self.or_nothing(Err(Problem::new(
+                "an effect is connected to one that follows it; loop through a `feedback` node",
+            )))
+        } else if self.remembered.contains(input) || has_inputs && draft.nodes_left == 0 {
+            let piece = self.piece(input);
+            Some(self.read_piece(draft, Origin::Piece(piece), at))
+        } else {
+            self.lower_inline(draft, input, at)
+        };
+        let color = color
+            .unwrap_or_else(|| draft.premultiplied(Kernel::Constant, &[], Some(Feed::Constant(Vec4::ZERO))));
+        draft.done.insert((input.clone(), at.uv), color);
+        color
+    }
+
+    fn lower_inline(&mut self, draft: &mut Draft, input: &Input, at: &Reading) -> Option<Color> {
+        draft.nodes_left = draft.nodes_left.saturating_sub(1);
+        draft.path.push(input.clone());
+        let color = self.lower_op(draft, input, at);
+        draft.path.pop();
+        color
+    }
+
+    /// Fuses as much as the device has room for. With `is_piece` it is how that piece itself is drawn.
+    pub fn recipe(&mut self, input: &Input, grid: UVec2, is_piece: bool) -> Recipe {
+        let (at, wanted) =
+            (Reading { uv: Graph::POINT, grid: Some(grid), through: Vec::new() }, self.wanted.len());
+        let mut most_nodes = MOST_FUSED_NODES;
+        loop {
+            let mut draft = Draft { nodes_left: most_nodes, ..Draft::default() };
+            let inline = is_piece.then(|| self.lower_inline(&mut draft, input, &at));
+            let color = match inline {
+                Some(color) => color.unwrap_or_else(|| self.lower(&mut draft, &Input::Nothing, &at)),
+                None => self.lower(&mut draft, input, &at),
+            };
+            let result = draft.convert(color, false);
+            let last =
+                if is_piece && self.remembered.contains(input) { Kernel::RoundDown } else { Kernel::Same };
+            draft.add(last, &[result], None);
+            if most_nodes == 1
+                || draft.graph.uniforms() <= MOST_UNIFORMS && draft.graph.textures() < self.most_textures
+            {
+                return Recipe { graph: Arc::new(draft.graph), ..draft.recipe };
+            }
+            self.wanted.truncate(wanted);
+            most_nodes = most_nodes * 2 / 3;
+        }
+    }
+
+    /// Every piece that has been asked for, and those that they ask for in turn.
+    pub fn pieces(&mut self) -> Vec<Piece<Recipe>> {
+        let mut pieces = Vec::new();
+        while let Some((of, is_remembered)) = self.wanted.get(pieces.len()).cloned() {
+            let work = match self.wiring.ops.get(&of).filter(|_| !is_remembered) {
+                Some(Op::Drawn(layer)) => Work::Drawn(*layer),
+                Some(Op::Blur { node, input, size }) => {
+                    Work::Blur { node: *node, input: self.piece(input), size: *size }
+                }
+                _ => Work::Flat(self.recipe(&of, self.canvas, true)),
+            };
+            pieces.push(Piece { of, is_remembered, work });
+        }
+        pieces
+    }
+}
+
+impl Wiring {
+    /// Whether a layer's effects keep its picture as opaque as its source is.
+    pub fn keeps_opacity(&self, layer: usize) -> bool {
+        let mut input = &self.layers[layer];
+        loop {
+            input = match self.ops.get(input) {
+                _ if *input == Input::Bare(layer) => return true,
+                Some(Op::Shader(Call { function: Function::Compiled(shader), inputs, .. }))
+                    if shader.signature.keeps_alpha =>
+                {
+                    &inputs[0]
+                }
+                Some(Op::Blur { input, .. }) => input,
+                _ => return false,
+            };
+        }
+    }
+}

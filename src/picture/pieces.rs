@@ -1,0 +1,222 @@
+//! The pictures that are drawn apart and kept: which are out of date, and drawing those in order.
+
+use glam::Vec4;
+
+use super::kept::{Kept, Stamp, Subject};
+use super::layer::{Decks, Source};
+use super::lower::Work;
+use super::placement::{Placement, Sampling};
+use super::recipe::{Origin, Recipe, Values};
+use super::{Destination, Painter, Stack};
+use crate::attribute::{NodeId, Scope};
+use crate::clock::Time;
+use crate::gpu::Texture;
+use crate::show::Blur;
+
+/// What is known of a picture without drawing it.
+#[derive(Clone, Copy, Default)]
+pub struct Freshness {
+    /// The tick at which anything that it is made from last changed.
+    pub revision: u64,
+    pub is_moving: bool,
+    /// Whether a connection or a command drives any of that.
+    pub is_driven: bool,
+}
+
+impl Freshness {
+    fn join(self, other: Self) -> Self {
+        Self {
+            revision: self.revision.max(other.revision),
+            is_moving: self.is_moving || other.is_moving,
+            is_driven: self.is_driven || other.is_driven,
+        }
+    }
+}
+
+impl Stack {
+    /// The pieces on the materials of a layer's world.
+    pub(super) fn worn_by(&self, layer: usize, scope: &Scope) -> Vec<usize> {
+        let Source::World { source, .. } = self.layers[layer].source else { return Vec::new() };
+        source.world(scope).pictures().filter_map(|node| self.compiled.worn.get(&node).copied()).collect()
+    }
+
+    /// `wanted` and all that they are made from, each after its own ingredients, and with those whose
+    /// last frames they show. A world that wears its own picture is not waited for.
+    fn order(&self, mut wanted: Vec<usize>, scope: &Scope) -> Vec<usize> {
+        let (mut order, mut is_seen) = (Vec::new(), vec![false; self.compiled.pieces.len()]);
+        let mut path: Vec<(usize, Vec<usize>)> = Vec::new();
+        loop {
+            let next = match path.last_mut() {
+                Some((_, ingredients)) => ingredients.pop(),
+                None if wanted.is_empty() => return order,
+                None => wanted.pop(),
+            };
+            match next {
+                None => order.extend(path.pop().map(|(piece, _)| piece)),
+                Some(piece) if std::mem::replace(&mut is_seen[piece], true) => {}
+                Some(piece) => path.push(match &self.compiled.pieces[piece].work {
+                    Work::Flat(flat) => {
+                        wanted.extend(flat.recipe.memories());
+                        (piece, flat.recipe.pieces().collect())
+                    }
+                    Work::Blur { input, .. } => (piece, vec![*input]),
+                    Work::Drawn(layer) => (piece, self.worn_by(*layer, scope)),
+                }),
+            }
+        }
+    }
+
+    fn node_freshness(&self, node: NodeId, scope: &Scope) -> Freshness {
+        let revision = if self.changed.binary_search(&node).is_ok() { self.tick } else { 0 };
+        Freshness { revision, is_moving: false, is_driven: scope.node(node).is_driven }
+    }
+
+    fn recipe_freshness(&self, recipe: &Recipe, scope: &Scope) -> Freshness {
+        let own = Freshness {
+            is_moving: recipe.uses_time || recipe.memories().next().is_some(),
+            ..Freshness::default()
+        };
+        let nodes = recipe.reads.iter().map(|node| self.node_freshness(*node, scope));
+        nodes.chain(recipe.pieces().map(|piece| self.pieces[piece])).fold(own, Freshness::join)
+    }
+
+    /// Follows this tick's changes through to the layers. `redrawn` are those with a new world or deck.
+    pub(super) fn freshen(&mut self, scope: &Scope, redrawn: &[usize]) {
+        self.pieces.resize(self.compiled.pieces.len(), Freshness::default());
+        self.pictures.resize(self.layers.len(), Freshness::default());
+        let since = |old: Freshness, new: Freshness| Freshness {
+            revision: new.revision.max(old.revision).max(self.compiled_at),
+            ..new
+        };
+        for index in self.order((0..self.pieces.len()).collect(), scope) {
+            let new = match &self.compiled.pieces[index].work {
+                Work::Flat(flat) => self.recipe_freshness(&flat.recipe, scope),
+                Work::Blur { node, input, .. } => self.node_freshness(*node, scope).join(self.pieces[*input]),
+                Work::Drawn(layer) => {
+                    let revision = if redrawn.contains(layer) { self.tick } else { 0 };
+                    let own =
+                        Freshness { revision, is_moving: self.layers[*layer].is_moving, is_driven: false };
+                    self.worn_by(*layer, scope)
+                        .into_iter()
+                        .map(|piece| self.pieces[piece])
+                        .fold(own, Freshness::join)
+                }
+            };
+            self.pieces[index] = since(self.pieces[index], new);
+        }
+        for (index, layer) in self.layers.iter().enumerate() {
+            let picture = self.recipe_freshness(&self.compiled.layers[index].drawable.recipe, scope);
+            self.pictures[index] =
+                since(self.pictures[index], picture.join(self.node_freshness(layer.node, scope)));
+        }
+    }
+
+    fn subject(&self, piece: usize) -> Subject {
+        let piece = &self.compiled.pieces[piece];
+        if piece.is_remembered {
+            Subject::Latest(piece.of.clone())
+        } else {
+            Subject::Picture(piece.of.clone())
+        }
+    }
+
+    pub(super) fn kept_picture<'a>(&self, kept: &'a Kept, origin: &Origin) -> Option<&'a Texture> {
+        match *origin {
+            Origin::Piece(piece) => kept.get(&self.subject(piece)),
+            Origin::Previous(piece) => kept.get(&Subject::Previous(self.compiled.pieces[piece].of.clone())),
+            Origin::Image(_) => None,
+        }
+    }
+
+    /// Draws a layer's world or deck, over the premultiplied colour `ground`.
+    pub(super) fn draw_source(
+        &self,
+        layer: usize,
+        painter: &mut Painter,
+        (to, ground): (&Destination, Vec4),
+        kept: &Kept,
+        scope: &mut Scope,
+        decks: &mut dyn Decks,
+    ) {
+        match &self.layers[layer].source {
+            Source::Deck { index, .. } => decks.draw(*index, painter, to),
+            Source::World { source, .. } => {
+                let picture_of = |node| {
+                    let picture = kept.get(&self.subject(*self.compiled.worn.get(&node)?));
+                    picture.filter(|picture| picture.view != to.view).cloned()
+                };
+                painter.on_canvas(to, |recorder, view| {
+                    source.world_mut(scope).draw(recorder, view, ground, &picture_of)
+                });
+            }
+            _ => {}
+        }
+    }
+
+    /// Draws those of `wanted`, and of all that they are made from, that are out of date.
+    pub(super) fn draw_pieces(
+        &self,
+        wanted: Vec<usize>,
+        painter: &mut Painter,
+        kept: &mut Kept,
+        time: Time,
+        scope: &mut Scope,
+        decks: &mut dyn Decks,
+    ) {
+        kept.follow(self.compiled_at, &mut painter.pool, || {
+            (0..self.pieces.len()).map(|piece| self.subject(piece)).collect()
+        });
+        let order = self.order(wanted, scope);
+        for piece in order.iter().map(|piece| &self.compiled.pieces[*piece]) {
+            kept.provide(&piece.of, piece.is_remembered.then_some(time.seconds), painter);
+        }
+        for index in order {
+            let (piece, Freshness { revision, is_moving, .. }) =
+                (&self.compiled.pieces[index], self.pieces[index]);
+            let stamp =
+                Stamp { revision, seconds: (is_moving || piece.is_remembered).then_some(time.seconds) };
+            let Some(to) = kept.renew(self.subject(index), stamp, painter) else { continue };
+            let picture_of =
+                |origin: &Origin| self.kept_picture(kept, origin).expect("each was provided above");
+            match &piece.work {
+                Work::Drawn(layer) => {
+                    self.draw_source(*layer, painter, (&to, Vec4::ZERO), kept, scope, decks)
+                }
+                Work::Flat(flat) => {
+                    painter.clear(&to, Vec4::ZERO);
+                    self.draw_flat(
+                        flat,
+                        painter,
+                        &to,
+                        Values { scope, layers: &self.layers, time },
+                        &picture_of,
+                    );
+                }
+                Work::Blur { node, input, size } => {
+                    let Blur { amount, radius, .. } = scope.node(*node).read();
+                    let programs = self.compiled.blur.as_ref().expect("they are compiled with any blur");
+                    programs.draw(
+                        painter,
+                        picture_of(&Origin::Piece(*input)),
+                        amount * radius * painter.canvas.as_vec2() / *size,
+                        &to,
+                    );
+                }
+            }
+        }
+    }
+
+    pub(super) fn draw_flat<'a>(
+        &self,
+        flat: &'a super::compiled::Drawable,
+        painter: &mut Painter,
+        to: &Destination,
+        values: Values<'_>,
+        picture_of: &dyn Fn(&Origin) -> &'a Texture,
+    ) {
+        painter.push_uniforms(&[Vec4::ZERO]);
+        painter.push_uniforms(&Placement::whole(painter.canvas).uniforms(1.0));
+        flat.recipe.push(painter, values, Sampling::Exact, picture_of);
+        painter.draw(&flat.alone, to, None);
+    }
+}

@@ -1,0 +1,155 @@
+//! A picture that one shader can work out at any point, with where its uniforms and textures come from.
+
+use std::sync::Arc;
+
+use glam::{Vec2, Vec4};
+
+use super::Painter;
+use super::graph::Graph;
+use super::layer::Layer;
+use super::placement::Sampling;
+use super::wiring::Field;
+use crate::attribute::{Declared, NodeId, Scope};
+use crate::clock::Time;
+use crate::gpu::Texture;
+use crate::media::{Argument, Shader};
+use crate::show::{Gradient, GradientShape, Solid};
+
+/// Gives one or more uniforms.
+pub enum Feed {
+    Constant(Vec4),
+    Solid(Field),
+    Gradient(Field),
+    /// Those of `Locate` and `Bound`.
+    Placement(usize),
+    Shader {
+        shader: Arc<Shader>,
+        params: Field,
+        amount: Option<Field>,
+        size: Vec2,
+    },
+}
+
+#[derive(Clone)]
+pub enum Origin {
+    Image(Arc<Texture>),
+    Piece(usize),
+    /// That piece as it was a frame ago.
+    Previous(usize),
+}
+
+/// A texture that is read.
+pub struct Tap {
+    pub origin: Origin,
+    /// The sampling that it needs even when the picture as a whole lies pixel on pixel.
+    pub least: Sampling,
+    /// The layers whose placements it is seen through.
+    pub through: Vec<usize>,
+}
+
+#[derive(Default)]
+pub struct Recipe {
+    /// From a coordinate to a premultiplied colour.
+    pub graph: Arc<Graph>,
+    pub feeds: Vec<Feed>,
+    pub taps: Vec<Tap>,
+    /// The nodes and layers whose attributes it reads.
+    pub reads: Vec<NodeId>,
+    pub uses_time: bool,
+    /// In texture reads for each pixel.
+    pub cost: f32,
+}
+
+fn gradient_axis(gradient: &Gradient, canvas: Vec2) -> Vec4 {
+    match gradient.shape {
+        GradientShape::Linear => {
+            // As in CSS, the ends are reached in two opposite corners.
+            let direction = Vec2::from_angle(gradient.angle.to_radians()) * canvas;
+            (direction / direction.abs().element_sum()).extend(0.0).extend(0.0)
+        }
+        GradientShape::Radial => {
+            let scale = canvas.normalize() * 2.0;
+            Vec4::new(0.0, 0.0, scale.x, scale.y)
+        }
+    }
+}
+
+/// What uniforms are read from.
+#[derive(Clone, Copy)]
+pub struct Values<'a> {
+    pub scope: &'a Scope,
+    pub layers: &'a [Layer],
+    pub time: Time,
+}
+
+impl Feed {
+    fn push(&self, painter: &mut Painter, Values { scope, layers, time }: Values<'_>) {
+        match self {
+            Self::Constant(numbers) => painter.push_uniforms(&[*numbers]),
+            Self::Solid(field) => {
+                painter.push_uniforms(&[Solid::read(field.values(scope)).color.premultiplied()])
+            }
+            Self::Gradient(field) => {
+                let gradient = Gradient::read(field.values(scope));
+                let axis = gradient_axis(&gradient, painter.canvas.as_vec2());
+                painter.push_uniforms(&[
+                    gradient.start_color.premultiplied(),
+                    gradient.end_color.premultiplied(),
+                    axis,
+                ]);
+            }
+            Self::Placement(layer) => painter.push_uniforms(&layers[*layer].placement_uniforms(1.0)),
+            Self::Shader { shader, params, amount, size } => {
+                for pack in &shader.packs {
+                    let (mut uniform, mut filled) = ([0.0; 4], 0);
+                    for (argument, width) in pack {
+                        let numbers = match argument {
+                            Argument::Time => Vec4::splat(time.wrapped),
+                            Argument::Resolution => size.extend(0.0).extend(0.0),
+                            Argument::Amount => {
+                                amount.map_or(Vec4::ONE, |amount| amount.values(scope)[0].numbers())
+                            }
+                            Argument::Param(index) => params.values(scope)[*index].numbers(),
+                        };
+                        uniform[filled..filled + width].copy_from_slice(&numbers.to_array()[..*width]);
+                        filled += width;
+                    }
+                    painter.push_uniforms(&[uniform.into()]);
+                }
+            }
+        }
+    }
+}
+
+impl Recipe {
+    /// The pieces that must be drawn before it.
+    pub fn pieces(&self) -> impl Iterator<Item = usize> {
+        self.taps
+            .iter()
+            .filter_map(|tap| if let Origin::Piece(piece) = tap.origin { Some(piece) } else { None })
+    }
+
+    /// The pieces whose last frame it shows.
+    pub fn memories(&self) -> impl Iterator<Item = usize> {
+        self.taps
+            .iter()
+            .filter_map(|tap| if let Origin::Previous(piece) = tap.origin { Some(piece) } else { None })
+    }
+
+    /// Pushes its uniforms and textures for the next draw. `picture_of` is asked for those of pieces.
+    pub fn push<'a>(
+        &'a self,
+        painter: &mut Painter,
+        values: Values<'_>,
+        sampling: Sampling,
+        picture_of: &dyn Fn(&Origin) -> &'a Texture,
+    ) {
+        self.feeds.iter().for_each(|feed| feed.push(painter, values));
+        for tap in &self.taps {
+            let needs = tap.through.iter().map(|layer| values.layers[*layer].placement.sampling());
+            let texture =
+                if let Origin::Image(image) = &tap.origin { image } else { picture_of(&tap.origin) };
+            painter.push_texture(texture, needs.fold(sampling.max(tap.least), Sampling::max));
+        }
+    }
+}

@@ -1,0 +1,232 @@
+//! What is connected to what, copied out of a scope so that it can be compiled on another thread.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use glam::{UVec2, Vec2};
+
+use super::layer::{Layer, Source};
+use crate::attribute::{AttributeType, Declared, Kind, NodeId, PARAMS, Picture, Scope, Value};
+use crate::gpu::Texture;
+use crate::media::Shader;
+use crate::show::{AMOUNT, CODE, Drawing, INPUT, Look};
+
+/// Where an attribute's value is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Field {
+    pub node: NodeId,
+    pub index: usize,
+}
+
+impl Field {
+    fn named(scope: &Scope, node: NodeId, name: &str) -> Option<Self> {
+        let index = scope.node(node).schema.iter().position(|spec| spec.name == name && !spec.is_output)?;
+        Some(Self { node, index })
+    }
+
+    /// Its value and those after it.
+    pub fn values(self, scope: &Scope) -> &[Value] {
+        &scope.node(self.node).values()[self.index..]
+    }
+}
+
+/// A picture.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Input {
+    Nothing,
+    File(Arc<str>),
+    /// The `out` of a node, an effect or a layer.
+    Node(NodeId),
+    /// A layer's source, before its effects and its placement.
+    Bare(usize),
+}
+
+impl From<&Value> for Input {
+    fn from(value: &Value) -> Self {
+        match Picture::from_value(value) {
+            Picture::None => Self::Nothing,
+            Picture::File(path) => Self::File(path),
+            Picture::Node(node) => Self::Node(node),
+        }
+    }
+}
+
+#[derive(Clone)]
+pub enum Function {
+    Compiled(Arc<Shader>),
+    Code(Arc<str>),
+}
+
+#[derive(Clone)]
+pub struct Call {
+    pub function: Function,
+    pub inputs: Vec<Input>,
+    /// The first of its parameters.
+    pub params: Field,
+    pub amount: Option<Field>,
+    /// Its picture's size in canvas pixels. That of an effect has the shape of its layer's source.
+    pub size: Vec2,
+}
+
+#[derive(Clone)]
+pub enum Op {
+    Solid(Field),
+    Gradient(Field),
+    Image(Arc<Texture>),
+    /// A layer's world or deck.
+    Drawn(usize),
+    Same(Input),
+    Placed {
+        layer: usize,
+        input: Input,
+    },
+    Shader(Call),
+    Blur {
+        node: NodeId,
+        input: Input,
+        size: Vec2,
+    },
+    Feedback(Input),
+}
+
+#[derive(Clone, Default)]
+pub struct Wiring {
+    pub ops: HashMap<Input, Op>,
+    /// For each layer, its picture with its effects.
+    pub layers: Vec<Input>,
+    /// The pictures that materials show.
+    pub worn: Vec<NodeId>,
+    /// The nodes that a connection or a command drives.
+    pub driven: HashSet<NodeId>,
+}
+
+/// The nodes whose changes a stack follows, each with those of its values that decide what is compiled.
+#[derive(Default)]
+pub struct Watched {
+    pub nodes: Vec<(NodeId, Vec<Value>)>,
+    generation: Option<u64>,
+}
+
+fn structure(scope: &Scope, node: NodeId) -> impl Iterator<Item = &Value> {
+    let view = scope.node(node);
+    let attributes = view.schema.iter().zip(view.values());
+    attributes.filter(|(spec, _)| spec.kind == Kind::Texture || spec.name == CODE).map(|(_, value)| value)
+}
+
+impl Watched {
+    pub fn is_behind(&self, scope: &Scope) -> bool {
+        self.generation != Some(scope.generation())
+    }
+
+    /// Follows nodes that have come or gone, and says whether any has.
+    pub fn rescan(&mut self, scope: &Scope) -> bool {
+        if self.generation.replace(scope.generation()) == Some(scope.generation()) {
+            return false;
+        }
+        let drawn =
+            scope.nodes().filter(|(_, node)| node.of_type.is_none_or(|of_type| of_type.drawing().is_some()));
+        let nodes = drawn.map(|(id, _)| (id, structure(scope, id).cloned().collect())).collect();
+        std::mem::replace(&mut self.nodes, nodes) != self.nodes
+    }
+
+    /// Lists the nodes that have new values, in order. Says whether any is wired differently.
+    pub fn take_changes(&mut self, scope: &mut Scope, changed: &mut Vec<NodeId>) -> bool {
+        let mut is_rewired = false;
+        changed.clear();
+        for (node, known) in &mut self.nodes {
+            if scope.take_change(*node) {
+                changed.push(*node);
+                if !structure(scope, *node).eq(known.iter()) {
+                    (*known, is_rewired) = (structure(scope, *node).cloned().collect(), true);
+                }
+            }
+        }
+        is_rewired
+    }
+}
+
+fn input(scope: &Scope, field: Option<Field>) -> Input {
+    field.map_or(Input::Nothing, |field| (&field.values(scope)[0]).into())
+}
+
+/// An effect's `own` node starts with `input` and `amount`. Its further inputs and then its parameters
+/// follow there, or make up `params`.
+fn call(scope: &Scope, function: Function, own: Option<NodeId>, params: NodeId, size: Vec2) -> Call {
+    let amount = own.and_then(|own| Field::named(scope, own, AMOUNT));
+    let main = own.filter(|_| amount.is_some()).map(|own| input(scope, Field::named(scope, own, INPUT)));
+    let first = if own == Some(params) && main.is_some() { 2 } else { 0 };
+    let view = scope.node(params);
+    let count =
+        view.schema[first..].iter().take_while(|spec| spec.kind == Kind::Texture && !spec.is_output).count();
+    let inputs =
+        main.into_iter().chain(view.values()[first..first + count].iter().map(Input::from)).collect();
+    Call { function, inputs, params: Field { node: params, index: first + count }, amount, size }
+}
+
+impl Wiring {
+    pub fn of(scope: &Scope, watched: &Watched, layers: &[Layer], canvas: UVec2) -> Self {
+        let (mut wiring, size) = (Self::default(), canvas.as_vec2());
+        for &(node, _) in &watched.nodes {
+            let view = scope.node(node);
+            wiring.driven.extend(view.is_driven.then_some(node));
+            let (first, main) = (Field { node, index: 0 }, || input(scope, Field::named(scope, node, INPUT)));
+            let op = match view.of_type.and_then(|of_type| of_type.drawing()) {
+                None => continue,
+                Some(Drawing::Solid) => Op::Solid(first),
+                Some(Drawing::Gradient) => Op::Gradient(first),
+                Some(Drawing::Blur) => Op::Blur { node, input: main(), size },
+                Some(Drawing::Feedback) => Op::Feedback(main()),
+                Some(Drawing::Shader(shader)) => {
+                    let params = scope.node_at(&format!("{}/{PARAMS}", view.path)).unwrap_or(node);
+                    let own = Some(node).filter(|_| shader.signature.is_effect());
+                    Op::Shader(call(scope, Function::Compiled(shader.clone()), own, params, size))
+                }
+                Some(Drawing::Code) => {
+                    let code =
+                        Field::named(scope, node, CODE).map(|code| Arc::from_value(&code.values(scope)[0]));
+                    Op::Shader(call(scope, Function::Code(code.unwrap_or_default()), Some(node), node, size))
+                }
+                Some(Drawing::Material) => {
+                    let shown = structure(scope, node).map(Input::from);
+                    wiring.worn.extend(
+                        shown.filter_map(
+                            |input| if let Input::Node(node) = input { Some(node) } else { None },
+                        ),
+                    );
+                    continue;
+                }
+            };
+            wiring.ops.insert(Input::Node(node), op);
+        }
+        layers.iter().enumerate().for_each(|(index, layer)| wiring.add_layer(scope, index, layer, size));
+        wiring
+    }
+
+    fn add_layer(&mut self, scope: &Scope, index: usize, layer: &Layer, canvas: Vec2) {
+        let own = Field { node: layer.node, index: Look::COUNT };
+        let bare = match &layer.source {
+            Source::Solid => Op::Solid(own),
+            Source::Gradient => Op::Gradient(own),
+            Source::Image(texture) => Op::Image(texture.clone()),
+            Source::Shader { shader, params } => {
+                Op::Shader(call(scope, Function::Compiled(shader.clone()), None, *params, canvas))
+            }
+            Source::Picture => Op::Same(input(scope, Some(own))),
+            Source::World { .. } | Source::Deck { .. } => Op::Drawn(index),
+        };
+        self.ops.insert(Input::Bare(index), bare);
+        let (mut below, fitted) =
+            (Input::Bare(index), layer.size.as_vec2() * (canvas / layer.size.as_vec2()).min_element());
+        for effect in layer.effects.iter().map(|effect| Input::Node(*effect)) {
+            match self.ops.get_mut(&effect) {
+                Some(Op::Shader(call)) => (call.inputs[0], call.size) = (below, fitted),
+                Some(Op::Blur { input, size, .. }) => (*input, *size) = (below, fitted),
+                Some(Op::Feedback(input)) => *input = below,
+                _ => continue,
+            }
+            below = effect;
+        }
+        self.ops.insert(Input::Node(layer.node), Op::Placed { layer: index, input: below.clone() });
+        self.layers.push(below);
+    }
+}
