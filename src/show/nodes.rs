@@ -76,7 +76,7 @@ impl LayerReader {
             table.report(INPUT, why);
         }
         let mut node = table.node(schema);
-        node.of_type = Some(of_type.clone());
+        (node.of_type, node.place) = (Some(of_type.clone()), Some(table.place("address")));
         let id = scope.add(&path, node);
         match of_type.drawing() {
             Some(Drawing::Shader(shader)) if source.is_some() => {
