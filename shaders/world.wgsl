@@ -3,6 +3,8 @@
 
 struct Frame {
     to_clip: mat4x4f,
+    // 1 while blended fronts are drawn, and -1 for backs.
+    side: vec4f,
     // A point; or, with a w of 0, the direction towards an orthographic camera.
     eye: vec4f,
     ambient: vec3f,
@@ -60,7 +62,7 @@ struct Fragment {
     // The alpha is the material's and the vertex's where the alpha mode reads that, and else the node's.
     @location(0) color: vec4f, // if colored
     @location(1) @interpolate(flat) fade: f32, // if masked
-    @location(2) @interpolate(flat) handedness: f32, // if drops_backs
+    @location(2) @interpolate(flat) handedness: f32, // if blended
     @location(3) position: vec3f, // if lit
     @location(4) normal: vec3f, // if lit
     @location(5) color_uv: vec2f, // if color_map
@@ -125,7 +127,7 @@ fn vertex(in: Vertex) -> Fragment {
     out.color.a = in.paint.a; // if colored opaque
     out.color.a = in.color.a * material.color.a; // if masked
     out.fade = in.paint.a; // if masked
-    out.handedness = dot(m[0], cross(m[1], m[2])); // if drops_backs
+    out.handedness = dot(m[0], cross(m[1], m[2])) * frame.side.x; // if blended
     out.position = position; // if lit
     // Cofactors keep normals right under uneven scale. Mirroring flips them; `shade` turns them to the viewer.
     out.normal = unit(mat3x3f(cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1])) * corner.normal); // if lit
@@ -141,7 +143,7 @@ fn vertex(in: Vertex) -> Fragment {
 @fragment
 fn fragment(
     in: Fragment,
-    @builtin(front_facing) is_front: bool, // if drops_backs
+    @builtin(front_facing) is_front: bool, // if blended
 )
     -> @location(0) vec4f // if shown
 {
@@ -171,6 +173,6 @@ fn fragment(
 
     if color.a < material.cutoff { discard; } // if masked
     color.a = in.fade; // if masked
-    if is_front != (in.handedness > 0.0) { discard; } // if drops_backs
+    if is_front == (in.handedness < 0.0) { discard; } // if blended
     return vec4f(color.rgb * color.a, color.a); // if shown
 }

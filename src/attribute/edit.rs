@@ -142,9 +142,10 @@ impl Scope {
         Ok(())
     }
 
-    /// Cuts the wires that read top-level nodes which have been removed.
-    pub fn forget_removed(&mut self, show: &Self) {
-        let is_removed = |home| matches!(home, super::slot::Home::Own(id, _) if show.entry(id).is_removed);
+    /// Cuts the wires that read top-level nodes which have been removed, or with `are_all_gone` any.
+    pub fn forget_imports(&mut self, show: &Self, are_all_gone: bool) {
+        let is_removed =
+            |home| are_all_gone || matches!(home, super::slot::Home::Own(id, _) if show.entry(id).is_removed);
         let gone = self.taps.extract_if(|(is_import, home), _| *is_import && is_removed(*home));
         let wires = gone.flat_map(|(_, cell)| self.graph.readers(cell.whole())).collect();
         self.cut(wires);
@@ -165,6 +166,15 @@ impl Scope {
     /// For a scope whose file is not the one that will be saved.
     pub fn forget_file(&mut self) {
         self.edits = Edits::default();
+    }
+
+    /// For a scene whose text is the same as `other`'s, but stood elsewhere in the show file.
+    pub fn take_place_of(&mut self, other: &Self) {
+        let Some(place) = other.origin("").filter(|place| Some(*place) != self.origin("")) else { return };
+        let Edits { origins, removed, listed, .. } = &mut self.edits;
+        for origin in origins.values_mut().chain(removed).chain(listed.iter_mut().map(|(_, origin)| origin)) {
+            origin.iter_mut().zip(place).for_each(|(step, new)| *step = *new);
+        }
     }
 
     /// Where the thing at `path` stands in the show file.

@@ -38,7 +38,7 @@ pub struct Options {
     /// Record every input as a take, in a new file
     #[arg(long, value_name = "TAKE")]
     record: Option<PathBuf>,
-    /// Ignore every key but quit
+    /// Ignore every key but quit, and do not reload files that are saved
     #[arg(long)]
     locked: bool,
 }
@@ -85,6 +85,10 @@ pub fn run(own: Show, Arguments { show, options }: Arguments) -> Result<(), Erro
         keys: if options.locked { Keys::None } else { opened.show.settings.keys },
     };
     let (output, records) = (opened.output_size(), take.is_some());
+    let beside_show = show
+        .as_deref()
+        .map(|show| if show.is_dir() { show.join("venue.toml") } else { show.with_file_name("venue.toml") });
+    let (venue, reloads) = (options.shared.venue.clone().or(beside_show), !options.locked);
     let load = Box::new(move |gpu: &_| {
         let mut engine = opened.load(gpu, true)?;
         let left_out = Error::unless_empty(engine.left_out().to_vec())
@@ -93,6 +97,11 @@ pub fn run(own: Show, Arguments { show, options }: Arguments) -> Result<(), Erro
             .flat_map(|error| error.problems);
         left_out.for_each(|problem| terminal::message("left out", &problem));
         shared::print_warnings(&engine);
+        if reloads && venue.is_some() {
+            engine
+                .follow_files(venue.as_deref())
+                .unwrap_or_else(|problem| terminal::message("warning", &problem));
+        }
         engine.journal = records.then(Vec::new);
         Ok(engine)
     });

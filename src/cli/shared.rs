@@ -16,7 +16,7 @@ use crate::show::{Venue, parse_size};
 pub struct ShowOptions {
     /// Where it plays [default: venue.toml beside the show]
     #[arg(long, value_name = "FILE")]
-    venue: Option<PathBuf>,
+    pub venue: Option<PathBuf>,
     /// The canvas size, in place of the show's
     #[arg(long, value_name = "WxH", value_parser = size)]
     size: Option<UVec2>,

@@ -146,7 +146,7 @@ impl Engine {
             (Edit::Remove(_), _) => {
                 scope.remove(path)?;
                 let scenes = self.scenes.scopes_mut().take_while(|_| owner == Owner::Show);
-                scenes.for_each(|(_, scope)| scope.forget_removed(&self.top.scope));
+                scenes.for_each(|(_, scope)| scope.forget_imports(&self.top.scope, false));
                 Ok(())
             }
             _ => scope.disconnect(scope.find(path)?),

@@ -12,7 +12,7 @@ use crate::clock::Stopwatch;
 use crate::gpu::{Counts, Gpu, Resources};
 use crate::problem::{Error, Place, Problem};
 use crate::scene::{Progress, SceneManager, Silent};
-use crate::show::{Content, Controls, Settings, StackDocument, TakeLine, Venue};
+use crate::show::{Controls, Settings, StackDocument, TakeLine, Venue};
 
 /// How a show starts.
 #[non_exhaustive]
@@ -77,20 +77,20 @@ pub struct Engine {
     /// While a take is recorded, the commands applied since it was last emptied.
     pub(crate) journal: Option<Vec<TakeLine>>,
     created_at_start: u64,
+    pub(super) seed: u64,
+    /// Until `follow_files` takes it.
+    pub(super) source: Option<super::playable::Source>,
+    pub(super) reloader: Option<super::reload::Reloader>,
 }
 
 impl Engine {
     /// Preloads every scene and starts the first. Media that fails to load is listed by `left_out`.
     pub fn new(gpu: &Gpu, show: Show, options: Options<'_>) -> Result<Self, Error> {
-        let Show { settings, mut scenes, mut top, mut left_out, text } = show;
+        let Show { settings, mut scenes, mut top, mut left_out, text, source } = show;
         if !(settings.time_period > 0.0 && settings.time_period.is_finite()) {
             return Err(Problem::new("`time_period` must be above 0").into());
         }
-        for layer in &top.layers {
-            if let Content::Deck { setlist } = &layer.content {
-                scenes.add_deck(&layer.name, setlist.clone());
-            }
-        }
+        scenes.add_decks(&top.layers);
         let first_scene =
             scenes.arrange(settings.timebase(), options.seed, options.first_scene).map_err(Problem::new)?;
         let (stage, failed) =
@@ -120,21 +120,30 @@ impl Engine {
             text,
             left_out,
             journal: None,
+            seed: options.seed,
+            source,
+            reloader: None,
             created_at_start: gpu.created(),
         })
     }
 
-    /// Loads everything again on another device. Scenes, clocks and live values carry on.
+    /// Loads everything again on another device. Scenes, clocks and live values carry on;
+    /// files are no longer followed.
     pub fn move_to(&mut self, gpu: &Gpu) -> Result<(), Error> {
         (self.stage, self.left_out) =
             Stage::load(gpu, self.settings.size, &mut self.scenes, &mut self.top, &Silent, true)?;
-        (self.output, self.created_at_start) = (None, gpu.created());
+        (self.output, self.created_at_start, self.reloader) = (None, gpu.created(), None);
         Ok(())
     }
 
     /// The show's canvas, frame rate and so on.
     pub fn settings(&self) -> &Settings {
         &self.settings
+    }
+
+    /// Changes where the canvas lands.
+    pub fn set_venue(&mut self, venue: Venue) {
+        (self.venue, self.output) = (venue, None);
     }
 
     /// The scenes and decks.
@@ -226,6 +235,7 @@ impl Engine {
         let number = number.max(self.last_frame.unwrap_or(0));
         self.stage.painter.recorder.counts = Counts::default();
         self.play_unseen(number);
+        self.take_reloads(number);
         self.apply_due(number);
         commands.iter().for_each(|command| self.apply(number, command, None));
         self.scenes.run_timers_before(number + 1);

@@ -5,9 +5,12 @@ mod command;
 mod edit;
 mod frame;
 mod playable;
+mod rebuild;
+mod reload;
 mod stage;
 mod stats;
 mod values;
+mod watcher;
 
 pub use command::{Command, DeckAction};
 pub use edit::Edit;

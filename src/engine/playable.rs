@@ -1,11 +1,14 @@
 //! A show before it is loaded: scenes from a file, from Rust, or both.
 
-use std::path::Path;
+use std::collections::HashMap;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
 
+use super::rebuild::Fingerprint;
 use crate::media::MediaFile;
 use crate::problem::{Error, Problem};
 use crate::scene::{SceneElement, SceneManager};
-use crate::show::{Document, Setlist, Settings, StackDocument};
+use crate::show::{Document, SceneDocument, Setlist, Settings, StackDocument};
 
 macro_rules! bundle {
     ($($path:literal),* $(,)?) => {
@@ -32,12 +35,29 @@ pub struct Show {
     pub(crate) left_out: Vec<Problem>,
     /// The show file that was added last.
     pub(crate) text: Option<String>,
+    pub(super) source: Option<Source>,
+}
+
+/// The file or folder that was added last, as hot reload must know it.
+pub(super) struct Source {
+    pub path: PathBuf,
+    /// The show file, or else `path`.
+    pub watched: PathBuf,
+    pub settings: Settings,
+    /// By folded name.
+    pub scenes: HashMap<String, Fingerprint>,
+    pub top: Fingerprint,
+    /// How many pooled targets the top level keeps.
+    pub top_targets: usize,
+    /// Where its scenes and setlists lie among all.
+    pub scene_places: Range<usize>,
+    pub setlist_places: Range<usize>,
 }
 
 impl Default for Show {
     fn default() -> Self {
         let Document { settings, top, .. } = Document::default();
-        Self { settings, scenes: SceneManager::new(), top, left_out: Vec::new(), text: None }
+        Self { settings, scenes: SceneManager::new(), top, left_out: Vec::new(), text: None, source: None }
     }
 }
 
@@ -63,7 +83,25 @@ impl Show {
     /// its settings and top-level layers replace those so far.
     pub fn with_file(self, path: impl AsRef<Path>) -> Result<Self, Error> {
         let document = Document::open(&MediaFile::on_disk(path.as_ref())?, self.scenes.names().clone())?;
-        self.with_document(document)
+        self.with_source(path.as_ref(), document)
+    }
+
+    pub(super) fn with_source(self, path: &Path, document: Document) -> Result<Self, Error> {
+        let (scenes, setlists) = self.scenes.counts();
+        let print = |scene: &SceneDocument| {
+            (crate::name::fold(&scene.name).into_owned(), Fingerprint::of(&scene.stack))
+        };
+        let source = Source {
+            path: path.into(),
+            watched: document.top.file.as_ref().map_or(path, MediaFile::path).into(),
+            settings: document.settings,
+            scenes: document.scenes.iter().map(print).collect(),
+            top: Fingerprint::of(&document.top),
+            top_targets: 0,
+            scene_places: scenes..scenes + document.scenes.len(),
+            setlist_places: setlists..setlists + document.setlists.len(),
+        };
+        Ok(Self { source: Some(source), ..self.with_document(document)? })
     }
 
     /// Adds the built-in demo, as `with_file` would.
@@ -84,6 +122,6 @@ impl Show {
         scenes.into_iter().try_for_each(|scene| self.scenes.add_document(scene))?;
         setlists.into_iter().for_each(|setlist| self.scenes.add_setlist(setlist));
         self.left_out.extend(left_out);
-        Ok(Self { settings, top, text, ..self })
+        Ok(Self { settings, top, text, source: None, ..self })
     }
 }

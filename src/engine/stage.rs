@@ -17,7 +17,7 @@ use crate::show::{Controls, StackDocument, Venue};
 pub const PANEL_SIZE: UVec2 = UVec2::new(600, 500);
 /// Past this many output pixels for each of the canvas, drawing small and enlarging is the cheaper way.
 const MOST_DIRECT_MAGNIFICATION: f32 = 1.15;
-const BLACK: Vec4 = Color::BLACK.0;
+pub const BLACK: Vec4 = Color::BLACK.0;
 
 struct Panel {
     texture: Texture,
@@ -28,7 +28,7 @@ struct Panel {
 pub struct Stage {
     pub resources: Resources,
     pub painter: Painter,
-    top: Stack,
+    pub top: Stack,
     test_card: (Stack, Scope),
     kept: Kept,
     warp: Arc<Warp>,
@@ -102,6 +102,14 @@ impl Stage {
             controls: None,
         };
         Ok((stage, left_out))
+    }
+
+    /// Gives back the old one.
+    pub fn replace_top(&mut self, top: Stack) -> Stack {
+        self.kept.release(&mut self.painter.pool);
+        self.is_canvas_current &= self.controls.as_ref().is_some_and(|controls| controls.freeze);
+        self.invalidate();
+        std::mem::replace(&mut self.top, top)
     }
 
     pub fn has_memory(&self) -> bool {

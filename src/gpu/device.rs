@@ -13,6 +13,15 @@ thread_local! {
     static IS_BACKGROUND: std::cell::Cell<bool> = const { std::cell::Cell::new(false) };
 }
 
+static WORKERS: LazyLock<rayon::ThreadPool> = LazyLock::new(|| {
+    // At least two, so that a quick job need not wait for a slow one; and the frame thread keeps its cores.
+    let count = std::thread::available_parallelism().map_or(2, |cores| (cores.get() / 2).max(2));
+    let builder = rayon::ThreadPoolBuilder::new().num_threads(count).thread_name(|_| "background".into());
+    let builder = builder.stack_size(8 << 20).start_handler(|_| IS_BACKGROUND.set(true));
+    // A plugin's panic has been printed already, and must not end the show.
+    builder.panic_handler(drop).build().expect("the system can start threads")
+});
+
 /// A device and its queue. Clones share them.
 #[derive(Clone, Debug)]
 pub struct Gpu {
@@ -145,16 +154,18 @@ impl Gpu {
         }
     }
 
-    /// Runs `work` on the threads that load and compile while a show plays.
+    /// Starts `work` on the threads that load and compile while a show plays.
     pub(crate) fn in_background(work: impl FnOnce() + Send + 'static) {
-        static WORKERS: LazyLock<rayon::ThreadPool> = LazyLock::new(|| {
-            // Two, so that a quick job need not wait for a slow one, and the frame thread keeps a core.
-            let builder = rayon::ThreadPoolBuilder::new().num_threads(2).thread_name(|_| "background".into());
-            let builder = builder.stack_size(8 << 20).start_handler(|_| IS_BACKGROUND.set(true));
-            // A plugin's panic has been printed already, and must not end the show.
-            builder.panic_handler(drop).build().expect("the system can start two threads")
-        });
         WORKERS.spawn_fifo(work);
+    }
+
+    /// Runs `work` there, and waits for it.
+    pub(crate) fn as_background<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+        WORKERS.install(work)
+    }
+
+    pub(crate) fn is_background() -> bool {
+        IS_BACKGROUND.get()
     }
 
     /// Runs `make`, and returns what the GPU objects to instead of reporting it.

@@ -73,13 +73,16 @@ impl Recorder {
         self.append(values)
     }
 
-    /// The same for several draws of one pass, each with a few uniforms.
-    pub fn stream_each<const N: usize>(
-        &mut self,
-        draws: impl ExactSizeIterator<Item = [Vec4; N]>,
-    ) -> Vec<u32> {
-        self.make_room(draws.len() * N.next_multiple_of(self.alignment));
-        draws.map(|values| self.append(&values)).collect()
+    /// The same for several draws of one pass.
+    pub fn stream_each(&mut self, draws: impl IntoIterator<Item = impl AsRef<[Vec4]>> + Clone) -> Vec<u32> {
+        self.make_room(
+            draws
+                .clone()
+                .into_iter()
+                .map(|values| values.as_ref().len().next_multiple_of(self.alignment))
+                .sum(),
+        );
+        draws.into_iter().map(|values| self.append(values.as_ref())).collect()
     }
 
     fn make_room(&mut self, count: usize) {
@@ -165,12 +168,18 @@ impl Recorder {
     }
 
     pub fn submit(&mut self) -> wgpu::SubmissionIndex {
+        let commands = self.finish();
+        self.gpu.queue.submit(commands)
+    }
+
+    /// What has been recorded, for whoever submits it.
+    pub fn finish(&mut self) -> Option<wgpu::CommandBuffer> {
         self.open = None;
         if !self.stream.is_empty() {
             self.gpu.queue.write_buffer(&self.buffer, 0, bytemuck::cast_slice(&self.stream));
             self.stream.clear();
         }
         self.encoder.iter().for_each(|encoder| self.belt.finish_and_recall_on_submit(encoder));
-        self.gpu.queue.submit(self.encoder.take().map(wgpu::CommandEncoder::finish))
+        self.encoder.take().map(wgpu::CommandEncoder::finish)
     }
 }

@@ -1,6 +1,7 @@
 //! What every scene of a show shares.
 
 use std::any::{Any, TypeId};
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -8,7 +9,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use crossbeam_channel::Receiver;
 
 use super::{Cache, Gpu, Texture};
-use crate::media::{self, MediaFile};
+use crate::media::{self, MediaFile, Trail};
 use crate::problem::Problem;
 
 /// Something that the cache can read from a file.
@@ -47,6 +48,8 @@ struct Shared {
     warnings: Mutex<Vec<Problem>>,
     failures: Mutex<Vec<Problem>>,
     is_live: AtomicBool,
+    /// For each file that has been loaded, what that led to.
+    trails: Mutex<HashMap<PathBuf, Trail>>,
 }
 
 /// The shared resource cache, by type and name. A file loads once, whichever scene, node or spelling of
@@ -62,15 +65,15 @@ fn typed<T: Any + Send + Sync>(shared: Arc<dyn Any + Send + Sync>) -> Arc<T> {
     shared.downcast().expect("the key holds the type")
 }
 
-fn locked(problems: &Mutex<Vec<Problem>>) -> std::sync::MutexGuard<'_, Vec<Problem>> {
-    problems.lock().unwrap_or_else(PoisonError::into_inner)
+fn locked<T>(shared: &Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    shared.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Resources {
     /// An empty cache on this device.
     pub fn new(gpu: &Gpu) -> Self {
-        let (cache, warnings, failures, is_live) = Default::default();
-        Self(Arc::new(Shared { gpu: gpu.clone(), cache, warnings, failures, is_live }))
+        let (cache, warnings, failures, is_live, trails) = Default::default();
+        Self(Arc::new(Shared { gpu: gpu.clone(), cache, warnings, failures, is_live, trails }))
     }
 
     /// The device that everything here lives on.
@@ -148,7 +151,29 @@ impl Resources {
     }
 
     pub(crate) fn get_file<T: Resource>(&self, file: &MediaFile) -> Result<Arc<T>, Problem> {
-        self.get_or_make(file.identity(), || T::load(file, self))
+        // By its identity too, which is how `forget` names it to all who have spelled it differently.
+        let identity = file.identity();
+        if identity.is_absolute() {
+            file.trail().note(&identity);
+        }
+        self.get_or_make(file.identity(), || {
+            let trail = locked(&self.0.trails).entry(file.identity()).or_default().clone();
+            T::load(&file.on_trail(trail), self)
+        })
+    }
+
+    pub(crate) fn trails(&self) -> Vec<Trail> {
+        locked(&self.0.trails).values().cloned().collect()
+    }
+
+    /// Drops whatever was read from the `changed` paths, and gives the identities of those files.
+    pub(crate) fn forget(&self, changed: &BTreeSet<PathBuf>) -> BTreeSet<PathBuf> {
+        let real: BTreeSet<PathBuf> = changed.iter().filter_map(|path| path.canonicalize().ok()).collect();
+        let is_stale =
+            |file: &PathBuf, trail: &mut Trail| real.contains(file) || !trail.paths().is_disjoint(changed);
+        let stale: HashMap<PathBuf, Trail> = locked(&self.0.trails).extract_if(is_stale).collect();
+        self.0.cache.remove_if(|(_, name)| stale.contains_key(name));
+        stale.into_keys().collect()
     }
 
     /// Whether the show reads the image at `path`.
@@ -161,13 +186,17 @@ impl Resources {
         self.0.is_live.store(true, Ordering::Relaxed);
     }
 
+    fn must_not_wait(&self) -> bool {
+        self.0.is_live.load(Ordering::Relaxed) && !Gpu::is_background()
+    }
+
     /// Does `work`: in the background while a show plays, and else before it returns.
     pub(crate) fn prepare<T: Send + 'static>(
         &self,
         work: impl FnOnce(&Self) -> Result<T, Problem> + Send + 'static,
     ) -> Pending<T> {
         let (sender, receiver) = crossbeam_channel::bounded(1);
-        if self.0.is_live.load(Ordering::Relaxed) {
+        if self.must_not_wait() {
             let resources = self.clone();
             Gpu::in_background(move || drop(sender.send(work(&resources))));
         } else {
@@ -183,7 +212,7 @@ impl Resources {
         make: impl FnOnce(&Self) -> Result<T, Problem> + Send + 'static,
     ) -> Option<Result<Arc<T>, Problem>> {
         let key = key::<T>(&name);
-        if self.0.cache.claim(key.clone()) || !self.0.is_live.load(Ordering::Relaxed) {
+        if self.0.cache.claim(key.clone()) || !self.must_not_wait() {
             self.prepare(move |resources| resources.get_or_make(name, || make(resources)));
         }
         self.0.cache.peek(&key).map(|made| made.map(typed))

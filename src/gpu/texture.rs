@@ -125,6 +125,16 @@ impl TargetPool {
         }
     }
 
+    pub fn made(&self) -> usize {
+        self.made
+    }
+
+    /// Takes in targets that another thread has made.
+    pub fn adopt(&mut self, targets: Vec<Texture>) {
+        self.made += targets.len();
+        targets.into_iter().for_each(|target| self.give(target));
+    }
+
     pub fn take(&mut self) -> Texture {
         self.reserve(self.made + usize::from(self.free.is_empty()));
         self.free.pop().expect("one was reserved")

@@ -25,11 +25,15 @@ pub struct MediaFile {
 pub struct Trail(Arc<Mutex<BTreeSet<PathBuf>>>);
 
 impl Trail {
-    fn note(&self, path: &Path) {
+    pub(crate) fn note(&self, path: &Path) {
         self.0.lock().unwrap_or_else(PoisonError::into_inner).insert(path.into());
     }
 
-    pub fn paths(&self) -> BTreeSet<PathBuf> {
+    pub(crate) fn len(&self) -> usize {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).len()
+    }
+
+    pub(crate) fn paths(&self) -> BTreeSet<PathBuf> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 }
@@ -105,11 +109,12 @@ impl MediaFile {
             .map_err(Problem::new)
     }
 
-    /// The same file, with a trail that holds only itself so far.
-    pub(crate) fn with_own_trail(&self) -> Self {
-        let file = self.with_new_trail();
-        file.trail.note(&self.path);
-        file
+    /// The same file, noted on `trail`, as is all that it leads to.
+    pub(crate) fn on_trail(&self, trail: Trail) -> Self {
+        if self.bundle.is_none() {
+            trail.note(&self.path);
+        }
+        Self { trail, ..self.clone() }
     }
 
     pub(crate) fn with_new_trail(&self) -> Self {

@@ -27,7 +27,7 @@ mod wgsl_wrapper;
 pub use self::image::Image;
 pub use animation::{Animation, Channel, Interpolation, Property};
 pub use file::MediaFile;
-pub(crate) use file::{Text, same_name};
+pub(crate) use file::{Text, Trail, same_name};
 pub use loader::register_loader;
 pub(crate) use loader::{MediaKind, load};
 pub use material::{AlphaMode, Map, Material, Pixels, Shading, Wrap};

@@ -98,6 +98,11 @@ impl Painter {
         warp.fills && warp.is_aligned && warp.pin.output == self.canvas && destination.weight == 1.0
     }
 
+    /// Lets go of every texture that has been drawn with, some of which may be gone from the show.
+    pub fn forget_bindings(&mut self) -> impl Send + use<> {
+        std::mem::take(&mut self.bind_groups)
+    }
+
     pub fn push_uniforms(&mut self, values: &[Vec4]) {
         self.uniforms.extend_from_slice(values);
     }

@@ -21,7 +21,7 @@ pub(super) struct Deck {
     pub state: DeckState,
     pub random: fastrand::Rng,
     /// Scenes that `random` has yet to play in this round.
-    unplayed: Vec<usize>,
+    pub unplayed: Vec<usize>,
 }
 
 impl Deck {

@@ -10,7 +10,7 @@ use crate::clock::{Time, Timebase};
 use crate::name::{self, Names};
 use crate::picture::{DeckState, Decks, Destination, Painter};
 use crate::problem::Problem;
-use crate::show::{SceneDocument, Setlist};
+use crate::show::{Content, LayerDocument, SceneDocument, Setlist};
 
 pub(super) struct Scene {
     pub element: Box<dyn SceneElement>,
@@ -20,7 +20,7 @@ pub(super) struct Scene {
     /// An element whose `init` failed stays in the running order, shows nothing and gets no calls.
     pub is_loaded: bool,
     /// How many decks show it. It runs once however many do.
-    decks: usize,
+    pub decks: usize,
     updated_in: Option<u64>,
 }
 
@@ -38,6 +38,14 @@ impl Scene {
         }
     }
 
+    /// Carries on where `old` is, which is left with nothing to stop or end.
+    pub fn take_over(&mut self, old: &mut Self) {
+        std::mem::swap(&mut self.element, &mut old.element);
+        std::mem::swap(&mut self.scope, &mut old.scope);
+        std::mem::swap(&mut self.is_loaded, &mut old.is_loaded);
+        (self.decks, self.updated_in) = (old.decks, old.updated_in);
+    }
+
     pub fn leave(&mut self) {
         self.decks -= 1;
         if self.decks == 0 {
@@ -50,13 +58,13 @@ impl Scene {
 pub struct SceneManager {
     pub(super) names: Names,
     pub(super) scenes: Vec<Scene>,
-    setlists: Vec<Setlist>,
+    pub(super) setlists: Vec<Setlist>,
     pub(super) order: Order,
-    deck_names: Names,
+    pub(super) deck_names: Names,
     pub(super) decks: Vec<Deck>,
     /// The frame in which a change made now will show.
     pub(super) now: u64,
-    timebase: Timebase,
+    pub(super) timebase: Timebase,
 }
 
 impl SceneManager {
@@ -99,9 +107,18 @@ impl SceneManager {
         self.setlists.push(setlist);
     }
 
-    pub(crate) fn add_deck(&mut self, name: &str, first_setlist: Option<String>) {
-        self.deck_names.add(name);
-        self.decks.push(Deck::new(first_setlist));
+    pub(crate) fn add_decks(&mut self, layers: &[LayerDocument]) {
+        for layer in layers {
+            if let Content::Deck { setlist } = &layer.content {
+                self.deck_names.add(&layer.name);
+                self.decks.push(Deck::new(setlist.clone()));
+            }
+        }
+    }
+
+    /// How many scenes and setlists it has.
+    pub(crate) fn counts(&self) -> (usize, usize) {
+        (self.scenes.len(), self.setlists.len())
     }
 
     pub(crate) fn names(&self) -> &Names {

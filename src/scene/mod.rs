@@ -8,6 +8,7 @@ mod layered;
 mod manager;
 mod order;
 mod preload;
+mod replace;
 mod values;
 
 pub use context::{DrawContext, InitContext, UpdateContext, WorldHandle};
@@ -19,3 +20,4 @@ pub use manager::SceneManager;
 pub use order::Advance;
 pub use preload::Progress;
 pub(crate) use preload::{Preload, Silent};
+pub(crate) use replace::Outline;

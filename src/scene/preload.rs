@@ -39,13 +39,45 @@ impl Preload<'_> {
     }
 }
 
+impl Scene {
+    fn rehearse(&mut self, painter: &mut Painter, stage: &Destination) {
+        if self.is_loaded {
+            let mut kept = Kept::default();
+            let mut context = DrawContext::new(Time::default(), &mut self.scope, painter, stage, &mut kept);
+            self.element.draw(&mut context);
+            context.finish();
+            kept.release(&mut painter.pool);
+        }
+    }
+}
+
 impl SceneManager {
     /// Gives the problems of whatever is left out, and how many pooled targets the decks can hold at once.
     pub(crate) fn init(&mut self, preload: &Preload<'_>, painter: &Painter) -> (Vec<Problem>, usize) {
+        self.decks.iter_mut().for_each(|deck| deck.kept = Kept::default());
+        self.init_some(preload, painter, &|_| true)
+    }
+
+    /// The same for only the scenes whose names are `wanted`.
+    pub(crate) fn init_where(
+        &mut self,
+        resources: &Resources,
+        painter: &Painter,
+        wanted: impl Fn(&str) -> bool + Sync,
+    ) -> (Vec<Problem>, usize) {
+        self.init_some(&Preload { resources, progress: &Silent, rehearses: true }, painter, &wanted)
+    }
+
+    fn init_some(
+        &mut self,
+        preload: &Preload<'_>,
+        painter: &Painter,
+        wanted: &(dyn Fn(&str) -> bool + Sync),
+    ) -> (Vec<Problem>, usize) {
         let (names, count, size) = (&self.names, self.scenes.len(), painter.canvas);
         let init = |(index, scene): (usize, &mut Scene)| {
             let Preload { resources, progress, .. } = preload;
-            if progress.is_cancelled() {
+            if progress.is_cancelled() || !wanted(names.get(index)) {
                 return (Vec::new(), 0);
             }
             let (gpu, scope) = (resources.gpu(), &mut scene.scope);
@@ -62,8 +94,12 @@ impl SceneManager {
         };
         let (problems, targets): (Vec<_>, Vec<_>) =
             self.scenes.par_iter_mut().enumerate().with_max_len(1).map(init).unzip();
-        self.decks.iter_mut().for_each(|deck| deck.kept = Kept::default());
         (problems.concat(), targets.into_iter().max().unwrap_or(0) * self.decks.len())
+    }
+
+    /// Records the draws and leaves submitting them to the caller.
+    pub(crate) fn rehearse_loaded(&mut self, painter: &mut Painter, stage: &Destination) {
+        self.scenes.iter_mut().for_each(|scene| scene.rehearse(painter, stage));
     }
 
     pub(crate) fn rehearse(&mut self, preload: &Preload<'_>, painter: &mut Painter, stage: &Destination) {
@@ -73,14 +109,7 @@ impl SceneManager {
         for (index, scene) in
             self.scenes.iter_mut().enumerate().take_while(|_| !preload.progress.is_cancelled())
         {
-            if scene.is_loaded {
-                let mut kept = Kept::default();
-                let mut context =
-                    DrawContext::new(Time::default(), &mut scene.scope, painter, stage, &mut kept);
-                scene.element.draw(&mut context);
-                context.finish();
-                kept.release(&mut painter.pool);
-            }
+            scene.rehearse(painter, stage);
             if index % batch == 0 {
                 let submission = painter.recorder.submit();
                 painter.recorder.gpu.wait_for(Some(submission));

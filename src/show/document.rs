@@ -82,13 +82,15 @@ pub struct StackDocument {
     pub layers: Vec<LayerDocument>,
     /// The file that its media are relative to. Its trail has every file that they lead to.
     pub file: Option<MediaFile>,
+    /// Changes when what the show file says of it does.
+    pub digest: u64,
 }
 
 impl StackDocument {
     pub fn new(own: Node) -> Self {
         let mut scope = Scope::default();
         let own = scope.add("", own);
-        Self { scope, own, layers: Vec::new(), file: None }
+        Self { scope, own, layers: Vec::new(), file: None, digest: 0 }
     }
 }
 

@@ -1,14 +1,17 @@
 //! Reads layers, with their effects and the nodes beside them.
 
 use std::collections::HashMap;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::node_types::node_type;
 use super::table::Table;
-use super::{Drawing, LayerType, MOST_PROBLEMS, StackDocument, WorldDocument, nodes, object, wires};
+use super::{
+    Drawing, LayerType, MOST_PROBLEMS, StackDocument, WorldDocument, nodes, object, shader_memo, wires,
+};
 use crate::attribute::{Node, NodeId, PARAMS, Scope};
-use crate::media::{MediaFile, MediaKind, Shader, Text};
+use crate::media::{MediaFile, MediaKind, Shader, Text, Trail};
 use crate::name::{self, Names};
 use crate::problem::{Place, Problem};
 
@@ -109,7 +112,7 @@ pub(super) fn stem(source: &str) -> String {
 pub struct LayerReader {
     /// What `source`s are relative to.
     pub file: MediaFile,
-    shaders: HashMap<PathBuf, Result<Arc<Shader>, Problem>>,
+    shaders: HashMap<PathBuf, shader_memo::Loaded>,
     pub left_out: Vec<Problem>,
 }
 
@@ -165,7 +168,7 @@ impl LayerReader {
         setlists: Option<&Names>,
     ) {
         self.file = self.file.with_new_trail();
-        stack.file = Some(self.file.clone());
+        (stack.file, stack.digest) = (Some(self.file.clone()), owner.digest());
         let mut names = Names::default();
         // Written names are entered first, so that derived ones keep clear of them.
         let [layers, nodes] = [("layer", MOST_LAYERS), ("node", nodes::MOST_NODES)].map(|(key, most)| {
@@ -288,12 +291,16 @@ impl LayerReader {
 
     /// A shader is read with the show because it declares the attributes that the show may set.
     pub(super) fn shader(&mut self, file: &MediaFile) -> Result<Arc<Shader>, Problem> {
-        self.shaders.entry(file.identity()).or_insert_with(|| Shader::load(file).map(Arc::new)).clone()
+        let (shader, paths) = self.shaders.entry(file.identity()).or_insert_with(|| shader_memo::load(file));
+        paths.iter().for_each(|path| file.trail().note(path));
+        shader.clone()
     }
 
     /// Adds a layer that shows `file` with every attribute at its default.
     pub fn add_file(&mut self, stack: &mut StackDocument, name: &str, file: MediaFile, kind: MediaKind) {
-        stack.file = Some(file.clone());
+        let file = file.on_trail(Trail::default());
+        (stack.file, stack.digest) =
+            (Some(file.clone()), BuildHasherDefault::<DefaultHasher>::new().hash_one(file.path()));
         let node = stack.scope.add(name, Node::with_defaults(LayerType::from(kind).schema()));
         match self.content(stack, name, file, kind.into(), None) {
             Ok(content) => stack.layers.push(LayerDocument::plain(name, node, content)),

@@ -10,8 +10,11 @@ mod nodes;
 mod object;
 mod object_types;
 mod picture_types;
+#[cfg(test)]
+mod reference;
 mod save;
 mod setlist;
+mod shader_memo;
 mod table;
 mod take;
 mod venue;
@@ -22,6 +25,7 @@ pub use document::{Keys, Settings};
 pub(crate) use layer::{Content, LayerDocument, MOST_DECKS};
 pub(crate) use layer_types::{Blend, Fit, Gradient, GradientShape, LayerType, Look, ModelView, Solid};
 pub(crate) use material::MaterialAttributes;
+#[cfg(test)]
 pub(crate) use node_types::node_types;
 pub use node_types::register_node_type;
 pub(crate) use nodes::node_from_keys;

@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::fmt::Display;
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
 use toml::Spanned;
@@ -80,6 +81,18 @@ fn literal(value: &DeValue<'_>) -> Result<Literal, String> {
     })
 }
 
+fn hash_value(value: &Spanned<DeValue<'_>>, text: &str, hasher: &mut DefaultHasher) {
+    match value.get_ref() {
+        DeValue::Table(entries) => entries.iter().for_each(|(key, value)| {
+            key.get_ref().hash(hasher);
+            hash_value(value, text, hasher);
+        }),
+        DeValue::Array(items) => items.iter().for_each(|item| hash_value(item, text, hasher)),
+        _ => hasher.write(text[value.span()].as_bytes()),
+    }
+    hasher.write_u8(0);
+}
+
 impl<'a> Table<'a> {
     fn new(source: &'a Source, entries: &'a DeTable<'a>, offset: usize) -> Self {
         Self { source, entries, offset, asked: vec![], schema: None, origin: Vec::new() }
@@ -93,6 +106,17 @@ impl<'a> Table<'a> {
     /// The whole file.
     pub fn file_text(&self) -> &'a str {
         &self.source.text.content
+    }
+
+    /// A hash of all that it says, but for any scenes and setlists within it.
+    pub fn digest(&self) -> u64 {
+        let mut hasher = DefaultHasher::new();
+        let is_apart = |key: &str| ["scene", "setlist"].iter().any(|apart| key.eq_ignore_ascii_case(apart));
+        for (key, value) in self.entries.iter().filter(|(key, _)| !is_apart(key.get_ref())) {
+            key.get_ref().hash(&mut hasher);
+            hash_value(value, &self.source.text.content, &mut hasher);
+        }
+        hasher.finish()
     }
 
     /// Like `has`, without making `key` a known one.

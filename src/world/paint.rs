@@ -22,6 +22,12 @@ pub struct Traits {
     pub maps: [bool; MAPS],
 }
 
+impl Traits {
+    pub fn shows_backs(&self) -> bool {
+        self.is_double_sided || self.shading == Shading::Wireframe
+    }
+}
+
 impl Material {
     /// In the order of the shader's bindings.
     pub(super) fn maps(&self) -> [Option<&Map>; MAPS] {
@@ -64,11 +70,14 @@ pub struct Paint {
     blank: Texture,
 }
 
+type Decoded = (Arc<[u8]>, Arc<Texture>);
+
 /// Loads the maps of materials.
 pub struct Textures<'a> {
     pub resources: &'a Resources,
     pub base: Option<&'a MediaFile>,
-    pub embedded: HashMap<(*const u8, bool), (Arc<[u8]>, Arc<Texture>)>,
+    /// By address, and by whether alpha is kept. Holding the bytes keeps their address from being used again.
+    pub embedded: HashMap<(*const u8, bool), Decoded>,
     /// Why each map that is left out could not be loaded.
     pub missing: Vec<Problem>,
 }

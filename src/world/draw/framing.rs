@@ -3,7 +3,6 @@
 use glam::{EulerRot, Quat, Vec2, Vec3};
 
 use super::camera::Viewpoint;
-use super::instances::Placed;
 use crate::attribute::Declared;
 use crate::media::Bounds;
 use crate::show::{Camera, Projection, WorldView};
@@ -79,7 +78,7 @@ impl World {
     fn survey(&mut self, seconds: f64, mut visit: impl FnMut(Bounds, f32)) {
         self.animate(seconds);
         self.solver.place(&mut self.nodes, seconds);
-        let Placed { nodes, solver } = Placed { nodes: &self.nodes, solver: &self.solver };
+        let (nodes, solver) = (&self.nodes, &self.solver);
         for slot in solver.rows.iter().map(|row| row.slot as usize) {
             let (body, transform) = (&nodes.bodies[slot], &solver.transforms[slot]);
             let Some(mesh) = &body.mesh else { continue };

@@ -40,6 +40,13 @@ fn columns(matrix: Mat4) -> [Vec4; 4] {
     [0, 1, 2, 3].map(|column| matrix.col(column))
 }
 
+impl Lighting {
+    /// The uniforms for drawing the backs of what is blended.
+    pub fn for_backs(&self) -> Vec<Vec4> {
+        [&self.uniforms[..4], &[Vec4::NEG_ONE], &self.uniforms[5..]].concat()
+    }
+}
+
 impl ShadowView {
     pub fn uniforms(&self) -> [Vec4; 4] {
         columns(self.to_clip)
@@ -153,7 +160,7 @@ impl World {
         let eye =
             if camera.is_parallel { (-camera.from.forward).extend(0.0) } else { camera.from.eye.extend(1.0) };
         let mut uniforms = columns(camera.to_clip).to_vec();
-        uniforms.extend([eye, self.view.ambient.to_linear().with_w(lamps.len() as f32)]);
+        uniforms.extend([Vec4::ONE, eye, self.view.ambient.to_linear().with_w(lamps.len() as f32)]);
         let end_of_lights = uniforms.len() + MOST_LIGHTS * 4;
         let (mut shadow_maps, mut matrices) = (Vec::new(), Vec::new());
         for lamp in &lamps {

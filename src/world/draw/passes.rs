@@ -46,13 +46,18 @@ impl Renderer {
     }
 }
 
+#[derive(Clone)]
 struct Call<'a> {
     pipeline: &'a wgpu::RenderPipeline,
     paint: &'a Paint,
     part: &'a GpuPart,
     is_picked: bool,
     instances: Range<u32>,
+    draws_backs: bool,
 }
+
+/// Up to this many like instances that show both sides are blended one by one, each back before its front.
+const MOST_BLENDED_APART: usize = 16;
 
 fn issue(pass: &mut wgpu::RenderPass<'_>, calls: &[Call<'_>], instances: &Instances, most_indices: u32) {
     for call in calls {
@@ -129,6 +134,7 @@ impl World {
             part,
             is_picked: false,
             instances: batch.instances.clone(),
+            draws_backs: false,
         }
     }
 
@@ -159,11 +165,25 @@ impl World {
                 .iter()
                 .zip(&batch.pipelines)
                 .filter(|(_, own)| own.is_blended == run.is_blended);
-            shown.extend(parts.map(|(part, own)| Call {
+            let calls = parts.map(|(part, own)| Call {
                 is_picked: run.is_picked,
                 instances: run.instances.clone(),
                 ..self.call(batch, part, &own.shown)
-            }));
+            });
+            let backs = calls
+                .clone()
+                .filter(|call| run.is_blended && call.paint.traits.shows_backs())
+                .map(|call| Call { draws_backs: true, ..call });
+            let is_apart = backs.clone().next().is_some() && run.instances.len() <= MOST_BLENDED_APART;
+            let step = if is_apart { 1 } else { run.instances.len() as u32 };
+            for start in run.instances.clone().step_by(step as usize) {
+                shown.extend(
+                    backs
+                        .clone()
+                        .chain(calls.clone())
+                        .map(|call| Call { instances: start..start + step, ..call }),
+                );
+            }
         }
         let is_there = |batch: &&Batch| {
             kit.batches.clusters[batch.clusters.clone()].iter().any(|one| !one.bounds.is_empty())
@@ -210,7 +230,7 @@ impl World {
                 issue(&mut pass, casting, instances, most_indices);
             }
         }
-        let offset = recorder.stream(&lighting.uniforms);
+        let offsets = recorder.stream_each([&lighting.uniforms, &lighting.for_backs()]);
         recorder.counts.draw_calls += shown.len() as u32;
         let mut color =
             Recorder::attachment(rig.attachments.multisampled.as_ref().unwrap_or(target), Some(ground));
@@ -219,9 +239,11 @@ impl World {
         }
         let depth = Recorder::depth_attachment(&rig.attachments.depth, 0.0, wgpu::StoreOp::Discard);
         let mut pass = recorder.begin(Some(color), Some(depth));
-        pass.set_bind_group(0, &uniforms, &[offset]);
         pass.set_bind_group(1, stage, &[]);
-        issue(&mut pass, shown, instances, most_indices);
+        for alike in shown.chunk_by(|a, b| a.draws_backs == b.draws_backs) {
+            pass.set_bind_group(0, &uniforms, &[offsets[usize::from(alike[0].draws_backs)]]);
+            issue(&mut pass, alike, instances, most_indices);
+        }
     }
 
     /// Compiles, and draws a triangle with, every pipeline that changing a node's attributes can call for.
@@ -259,8 +281,14 @@ impl World {
         let pipelines: Vec<_> = variants.par_iter().map(|variant| variant.get(&self.resources)).collect();
         let mut calls = [Vec::new(), Vec::new()];
         for (((variant, _), &(paint, part, first)), pipeline) in cases.iter().zip(&pipelines) {
-            let call =
-                |pipeline| Call { pipeline, paint, part, is_picked: false, instances: first..first + 1 };
+            let call = |pipeline| Call {
+                pipeline,
+                paint,
+                part,
+                is_picked: false,
+                instances: first..first + 1,
+                draws_backs: false,
+            };
             calls[usize::from(!variant.is_shadow())].extend(pipeline.as_deref().ok().map(call));
         }
         let lighting = self.lighting(&self.camera(&framing, 1.0, scene), scene, kit.rig.shadows.layers.len());

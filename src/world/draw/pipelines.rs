@@ -74,10 +74,9 @@ pub struct Variant {
     shading: Shading,
     receives_shadows: bool,
     alpha: AlphaMode,
+    /// Such draws choose their side in the shader, so that one pipeline serves backs, fronts and mirrors.
     pub is_blended: bool,
     culls: Option<wgpu::Face>,
-    /// Blended draws cull in the shader, so that mirrored and plain instances can be sorted together.
-    drops_backs: bool,
     maps: [bool; MAPS],
     is_bent: bool,
 }
@@ -87,7 +86,7 @@ impl Style {
         let shading =
             if traits.shading == Shading::Lit && !self.is_lit { Shading::Unlit } else { traits.shading };
         let is_blended = manner.is_fading || traits.alpha == AlphaMode::Blend;
-        let is_one_sided = !traits.is_double_sided && shading != Shading::Wireframe;
+
         let back = if manner.is_mirrored { wgpu::Face::Front } else { wgpu::Face::Back };
         Variant {
             samples: Some(self.samples),
@@ -95,8 +94,7 @@ impl Style {
             receives_shadows: shading == Shading::Lit && self.has_shadows,
             alpha: traits.alpha,
             is_blended,
-            culls: (is_one_sided && !is_blended).then_some(back),
-            drops_backs: is_one_sided && is_blended,
+            culls: (!traits.shows_backs() && !is_blended).then_some(back),
             maps: std::array::from_fn(|map| traits.maps[map] && (map == 0 || shading == Shading::Lit)),
             is_bent: part.bending.is_some(),
         }
@@ -113,7 +111,6 @@ impl Style {
             alpha: traits.alpha,
             is_blended: false,
             culls: None,
-            drops_backs: false,
             maps: std::array::from_fn(|map| traits.maps[map] && map == 0 && traits.alpha == AlphaMode::Mask),
             is_bent: part.bending.is_some(),
         })
@@ -153,8 +150,7 @@ impl Variant {
             "opaque" => self.alpha == AlphaMode::Opaque,
             "masked" => is_masked,
             "translucent" => self.alpha == AlphaMode::Blend,
-            "drops_backs" => self.drops_backs,
-            "sided" => is_lit || self.drops_backs,
+            "blended" => self.is_blended,
             "bent" => self.is_bent,
             "mapped" => self.maps.contains(&true),
             "color_map" => self.maps[0],
@@ -264,9 +260,8 @@ mod tests {
                 shading: if is_shadow { Shading::Unlit } else { shading },
                 receives_shadows: is_lit && random.bool(),
                 alpha,
-                is_blended: false,
+                is_blended: !is_shadow && random.bool(),
                 culls: None,
-                drops_backs: !is_shadow && random.bool(),
                 maps: std::array::from_fn(|map| {
                     random.bool() && (is_lit || map == 0 && (!is_shadow || alpha == AlphaMode::Mask))
                 }),

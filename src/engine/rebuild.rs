@@ -1,0 +1,169 @@
+//! Reads a show's files again and loads what has changed, away from the frame thread.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::path::{Path, PathBuf};
+
+use super::stage::BLACK;
+use super::{Show, playable::Source};
+use crate::gpu::{Resources, Texture};
+use crate::media::{MediaFile, Trail};
+use crate::name;
+use crate::picture::{Painter, Stack};
+use crate::problem::{Error, Problem};
+use crate::scene::{Outline, SceneManager};
+use crate::show::{Content, Document, Settings, StackDocument};
+
+/// What a scene, or the top level, was built from.
+#[derive(Clone)]
+pub struct Fingerprint {
+    digest: u64,
+    pub trail: Trail,
+    pub reads_show: bool,
+}
+
+impl Fingerprint {
+    pub fn of(stack: &StackDocument) -> Self {
+        let trail = stack.file.as_ref().map(|file| file.trail().clone()).unwrap_or_default();
+        Self { digest: stack.digest, trail, reads_show: false }
+    }
+
+    fn still_holds(&self, new: &Self, changed: &BTreeSet<PathBuf>) -> bool {
+        self.digest == new.digest && self.trail.paths().is_disjoint(changed)
+    }
+}
+
+/// All that the frame thread has to swap in.
+pub struct Rebuilt {
+    /// Its scenes that are not loaded stand for those that play on.
+    pub scenes: SceneManager,
+    /// With the stack, if it is new.
+    pub top: (StackDocument, Option<Stack>),
+    pub text: Option<String>,
+    /// Draws once with all that is new.
+    pub rehearsal: Option<wgpu::CommandBuffer>,
+    /// For the pool.
+    pub targets: Vec<Texture>,
+}
+
+pub struct Rebuilder {
+    pub source: Source,
+    /// The scenes and setlists that the program has added.
+    pub own: [Outline; 2],
+    pub resources: Resources,
+    /// As they are in force, which the command line may have had a say in.
+    pub settings: Settings,
+    pub seed: u64,
+    /// The messages of what was left out from the start. Any other refuses a new state.
+    pub tolerated: HashSet<String>,
+    /// How many targets the engine's pool has.
+    pub targets: usize,
+    pub painter: Option<Painter>,
+    /// The files that have changed since the last state that was good.
+    pub changed: BTreeSet<PathBuf>,
+    /// Where the last attempt looked, if it failed.
+    pub tried: Vec<Trail>,
+}
+
+impl Rebuilder {
+    pub fn trails(&self) -> Vec<Trail> {
+        let prints = self.source.scenes.values().chain([&self.source.top]);
+        prints
+            .map(|print| print.trail.clone())
+            .chain(self.tried.iter().cloned())
+            .chain(self.resources.trails())
+            .collect()
+    }
+
+    /// The show as it is now, and a fingerprint for each scene of the file.
+    fn read(&mut self) -> Result<Show, Error> {
+        let mut show = Show::new();
+        show.scenes.add_outline(&self.own[0])?;
+        let file = MediaFile::on_disk(&self.source.path)?;
+        let document = Document::open(&file, show.scenes.names().clone())?;
+        let mut show = show.with_source(&self.source.path, document)?;
+        show.scenes.add_outline(&self.own[1])?;
+        show.scenes.add_decks(&show.top.layers);
+        show.scenes.arrange(self.settings.timebase(), self.seed, None).map_err(Problem::new)?;
+        Ok(show)
+    }
+
+    pub fn rebuild(&mut self, changed: BTreeSet<PathBuf>) -> Result<Rebuilt, Error> {
+        self.changed.extend(self.resources.forget(&changed).into_iter().chain(changed));
+        let Show { mut scenes, mut top, mut left_out, text, source, .. } = self.read()?;
+        let mut source = source.expect("it has just been read from a file");
+        self.tried = source.scenes.values().chain([&source.top]).map(|print| print.trail.clone()).collect();
+        let (old, size) = (&self.source, self.settings.size);
+        let holds = |name: &String| {
+            old.scenes.get(name).filter(|print| print.still_holds(&source.scenes[name], &self.changed))
+        };
+        // A scene's wires to the objects of a top-level world can only be checked against that world.
+        let has_world =
+            top.layers.iter().any(|layer| matches!(layer.content, Content::Model(_) | Content::World(_)));
+        let is_top_new = !old.top.still_holds(&source.top, &self.changed)
+            || has_world && source.scenes.keys().any(|name| holds(name).is_none());
+        let kept = source.scenes.keys().filter_map(|name| Some((name.clone(), holds(name)?.clone())));
+        let kept: HashMap<String, Fingerprint> =
+            kept.filter(|(_, print)| !(is_top_new && print.reads_show)).collect();
+        let is_new = |name: &str| {
+            source.scenes.contains_key(name::fold(name).as_ref())
+                && !kept.contains_key(name::fold(name).as_ref())
+        };
+
+        let painter = self.painter.take().map_or_else(|| Painter::new(&self.resources, size), Ok)?;
+        let (missing, scene_targets) = scenes.init_where(&self.resources, &painter, is_new);
+        left_out.extend(missing);
+        let load_top =
+            || Stack::load(&top.layers, top.file.as_ref(), BLACK, &mut top.scope, &self.resources, size);
+        let stack = is_top_new.then(load_top).transpose()?.map(|(stack, missing)| {
+            left_out.extend(missing);
+            stack
+        });
+        let frame_seconds = self.settings.rate.seconds(1);
+        if is_top_new {
+            left_out.extend(top.scope.finish_linking(None));
+            top.scope.begin(self.seed, "", frame_seconds);
+        }
+        let mut reading_show = Vec::new();
+        for (name, scope) in scenes.scopes_mut().filter(|(name, _)| is_new(name)) {
+            left_out.extend(scope.finish_linking(Some(&top.scope)));
+            scope.begin(self.seed, name, frame_seconds);
+            reading_show.extend(scope.reads_show().then(|| name::fold(name).into_owned()));
+        }
+        // A model goes without a texture that is broken, but the one just saved was good before.
+        for warning in self.resources.take_warnings() {
+            let is_saved =
+                warning.place.as_ref().is_some_and(|place| self.changed.contains(Path::new(&*place.file)));
+            if is_saved { left_out.push(warning) } else { self.resources.report(warning) }
+        }
+        left_out.retain(|problem| !self.tolerated.contains(&problem.message));
+        let painter = self.painter.insert(painter);
+        Error::unless_empty(left_out)?;
+
+        let canvas = painter.pool.take();
+        let stage = painter.plainly(&canvas);
+        painter.is_rehearsing = true;
+        stack.iter().for_each(|stack| stack.rehearse(painter, &stage, &mut top.scope));
+        scenes.rehearse_loaded(painter, &stage);
+        painter.pool.give(canvas);
+        drop(painter.forget_bindings());
+        let top_targets = stack.as_ref().map_or(self.source.top_targets, Stack::kept_targets);
+        let needed = (1 + Stack::SCRATCH_TARGETS + scene_targets + top_targets).max(self.targets);
+        let targets = (std::mem::replace(&mut self.targets, needed)..needed)
+            .map(|_| Texture::target(self.resources.gpu(), size));
+        let targets = targets.collect();
+
+        if source.settings != self.source.settings {
+            self.resources.report(Problem::new(
+                "`size`, `fps`, `time_period` and `keys` take effect at the next start",
+            ));
+        }
+        reading_show.iter().for_each(|name| {
+            source.scenes.get_mut(name).into_iter().for_each(|print| print.reads_show = true)
+        });
+        source.scenes.extend(kept);
+        let top_print = if is_top_new { source.top } else { self.source.top.clone() };
+        self.source = Source { top: top_print, top_targets, ..source };
+        (self.changed, self.tried) = Default::default();
+        Ok(Rebuilt { scenes, top: (top, stack), text, rehearsal: painter.recorder.finish(), targets })
+    }
+}
