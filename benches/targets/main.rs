@@ -2,10 +2,12 @@
 //! `cargo bench`, or `cargo bench -- floor` for those whose name holds a word.
 
 mod floor;
+mod graph;
 mod layers;
 mod measure;
 mod running;
 mod wiring;
+mod worlds;
 
 use std::process::ExitCode;
 
@@ -14,12 +16,18 @@ use measure::Report;
 type Benchmark = fn(&mut Report);
 
 const BENCHMARKS: &[(&str, Benchmark)] = &[
+    // First, while the allocator has no freed memory to hand out again.
+    ("world-memory", worlds::memory),
     ("floor", layers::against_the_floor),
     ("own-work", layers::own_work),
     ("still", running::still_scene),
     ("cuts", running::random_cuts),
     ("memory", running::memory),
     ("wiring", wiring::connections),
+    ("world-work", worlds::own_work),
+    ("world-start", worlds::start_up),
+    ("colour-chain", graph::colour_chain),
+    ("reload", graph::reload),
 ];
 
 fn main() -> ExitCode {

@@ -86,6 +86,7 @@ impl Compiled {
             most_textures: programs.most_textures(),
             problems: Vec::new(),
             wanted: Vec::new(),
+            cuts: wiring.cuts(),
             remembered: wiring.ops.values().filter_map(fed_back).collect(),
         };
         // A source that is a node is never composited, and so needs no pipeline of its own.

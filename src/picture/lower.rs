@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use glam::{UVec2, Vec2, Vec4};
 
+use super::cuts::MOST_FUSED_NODES;
 use super::graph::{Graph, Kernel, NodeIndex, UserKernel};
 use super::layer::Layer;
 use super::placement::Sampling;
@@ -15,8 +16,6 @@ use crate::gpu::{Recorder, Resources, Texture};
 use crate::media::{MediaFile, Shader};
 use crate::problem::Problem;
 
-/// Longer shaders compile slowly and gain nothing.
-const MOST_FUSED_NODES: usize = 96;
 /// Leaves room for the layer's own placement, and for a backdrop's.
 const MOST_UNIFORMS: usize = Recorder::MOST_UNIFORMS - 16;
 
@@ -79,6 +78,7 @@ pub struct Lowering<'a> {
     pub wanted: Vec<(Input, bool)>,
     /// The inputs of feedback nodes.
     pub remembered: HashSet<Input>,
+    pub cuts: HashSet<Input>,
 }
 
 impl Draft {
@@ -224,7 +224,10 @@ impl Lowering<'_> {
             self.or_nothing(Err(Problem::new(
                 "an effect is connected to one that follows it; loop through a `feedback` node",
             )))
-        } else if self.remembered.contains(input) || has_inputs && draft.nodes_left == 0 {
+        } else if self.remembered.contains(input)
+            || self.cuts.contains(input)
+            || has_inputs && draft.nodes_left == 0
+        {
             let piece = self.piece(input);
             Some(self.read_piece(draft, Origin::Piece(piece), at))
         } else {

@@ -3,6 +3,7 @@
 mod blur;
 mod compiled;
 mod compose;
+mod cuts;
 mod graph;
 mod kept;
 mod layer;

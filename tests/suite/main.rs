@@ -10,8 +10,10 @@ mod faults;
 mod graph_edits;
 mod images;
 mod mapping;
+mod picture_nodes;
 mod placement;
 mod random_stacks;
+mod reloading;
 mod running_order;
 mod shaders;
 mod support;
@@ -21,3 +23,5 @@ mod value_nodes;
 #[cfg(target_os = "linux")]
 mod window;
 mod wiring;
+mod world_pictures;
+mod world_tree;

@@ -1,0 +1,134 @@
+//! Large node trees: ten children to a node, a cube on each.
+
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use throwlight::glam::{UVec2, Vec3};
+use throwlight::{Command, Engine, Gpu, Offscreen, Options, Pose, Show, World};
+
+use crate::measure::{Report, Run, median, milliseconds};
+
+const NODES: usize = 100_000;
+
+fn pose(node: usize, spin: f32) -> Pose {
+    let turn = node as f32;
+    let position = Vec3::new((turn * 2.4).sin(), (turn * 2.4).cos(), (turn * 0.7).sin()) * 2.0;
+    Pose {
+        rotation: Vec3::Z * (turn % 360.0),
+        spin: Vec3::Z * spin,
+        scale: Vec3::splat(0.3),
+        ..Pose::at(position)
+    }
+}
+
+fn write_tree(folder: &Path, nodes: usize, spin: impl Fn(usize) -> f32) -> String {
+    let object = |node: usize| {
+        let Pose { position, rotation, spin, .. } = pose(node, spin(node));
+        let parent =
+            node.checked_sub(1).map(|before| format!("parent = 'n{}'\n", before / 10)).unwrap_or_default();
+        format!(
+            "[[scene.layer.object]]\nname = 'n{node}'\nmodel = 'tetrahedron'\n{parent}position = {position:.4}\nrotation = {rotation}\nspin = {spin}\n"
+        )
+    };
+    let layer = "[[scene.layer]]\ntype = 'world'\nantialias = false\nlit = false\n";
+    let text = format!("size = [128, 128]\n[[scene]]\n{layer}{}", (0..nodes).map(object).collect::<String>());
+    std::fs::write(folder.join("show.toml"), &text).unwrap();
+    text
+}
+
+pub fn own_work(report: &mut Report) {
+    let (gpu, folder) = (Gpu::open().unwrap(), tempfile::tempdir().unwrap());
+    let target = Offscreen::new(&gpu, UVec2::splat(128)).unwrap();
+    let cases: [(&str, fn(usize) -> f32, bool, f64); 4] = [
+        ("all turning alike", |_| 34.0, false, 2.5),
+        ("each turning at its own speed", |node| (node % 97) as f32 + 1.0, false, 4.0),
+        ("one moved", |_| 0.0, true, 0.3),
+        ("still", |_| 0.0, false, 0.02),
+    ];
+    for (what, spin, moves_one, target_ms) in cases {
+        write_tree(folder.path(), NODES, spin);
+        let mut engine =
+            Engine::new(&gpu, Show::new().with_file(folder.path()).unwrap(), Options::default()).unwrap();
+        let time = |frame: u64| {
+            let command = moves_one.then(|| {
+                Command::Set("/active/world/n50000/position/x".into(), (frame as f64 / 99.0).into())
+            });
+            let cpu = engine.frame(frame, command.as_slice(), Some(target.view())).cpu;
+            gpu.wait();
+            milliseconds(cpu)
+        };
+        report.at_most(
+            &format!("100,000 nodes, {what}: own ms"),
+            median((0..21).map(time).collect()),
+            target_ms,
+            "",
+        );
+    }
+}
+
+pub fn start_up(report: &mut Report) {
+    let folder = tempfile::tempdir().unwrap();
+    let text = write_tree(folder.path(), NODES, |_| 34.0);
+    let both = |_| {
+        let started = Instant::now();
+        let parsed: toml_edit::DocumentMut = text.parse().unwrap();
+        let parsing = milliseconds(started.elapsed());
+        drop(parsed);
+        let started = Instant::now();
+        let parsed = toml::de::DeTable::parse(&text).unwrap();
+        let borrowing = milliseconds(started.elapsed());
+        drop(parsed);
+        [Run::start(folder.path(), 0.0, &[]).stats()["startup_ms"].as_f64().unwrap(), parsing, borrowing]
+    };
+    let runs: Vec<[f64; 3]> = (0..5).map(both).collect();
+    let [ours, parsing, borrowing] =
+        [0, 1, 2].map(|which| median(runs.iter().map(|run| run[which]).collect()));
+    let detail =
+        format!("{ours:.0} ms against {borrowing:.0} ms (toml, borrowing) and {parsing:.0} ms (toml_edit)");
+    report.at_most("start of 100,000 objects: times the fastest parse", ours / borrowing, 3.0, &detail);
+}
+
+struct Tree(usize, throwlight::WorldHandle);
+
+impl throwlight::SceneElement for Tree {
+    fn init(&mut self, context: &mut throwlight::InitContext<'_>) -> Result<(), throwlight::InitError> {
+        let mut world = World::new(context.resources);
+        (world.view_mut().lit, world.view_mut().antialias) = (false, false);
+        let mut ids = vec![world.root()];
+        for node in 0..self.0 {
+            ids.push(world.add(ids[node.div_ceil(10)], &format!("n{node}"), pose(node, 34.0))?);
+            world.set_model(ids[node + 1], "tetrahedron")?;
+        }
+        self.1 = context.add_world("world", world)?;
+        Ok(())
+    }
+
+    fn draw(&mut self, context: &mut throwlight::DrawContext<'_>) {
+        context.draw_world(self.1, throwlight::Color::BLACK);
+    }
+}
+
+fn resident_bytes() -> f64 {
+    let pages = std::fs::read_to_string("/proc/self/statm").unwrap();
+    pages.split(' ').nth(1).unwrap().parse::<f64>().unwrap() * 4096.0
+}
+
+/// The GPU's buffers count too wherever they lie in the process, as those of a software GPU do.
+pub fn memory(report: &mut Report) {
+    const MANY: usize = 500_000;
+    let gpu = Gpu::open().unwrap();
+    let target = Offscreen::new(&gpu, UVec2::splat(128)).unwrap();
+    let mut engines = Vec::new();
+    let [few, many] = [1000, MANY].map(|nodes| {
+        let mut show = Show::new().with_scene("tree", Tree(nodes, Default::default())).unwrap();
+        show.settings.size = UVec2::splat(128);
+        let engine = engines.push_mut(Engine::new(&gpu, show, Options::default()).unwrap());
+        for frame in 0..4 {
+            engine.frame(frame, &[], Some(target.view()));
+            gpu.wait();
+        }
+        std::thread::sleep(Duration::from_millis(100));
+        resident_bytes()
+    });
+    report.at_most("bytes for each turning node", (many - few) / MANY as f64, 600.0, "");
+}
