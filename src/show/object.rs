@@ -32,7 +32,7 @@ pub struct Rarities {
 
 #[derive(Debug)]
 pub struct ObjectDocument {
-    pub name: Box<str>,
+    pub name: smol_str::SmolStr,
     /// Of its `model`, or else of its table.
     pub line: usize,
     material_line: usize,

@@ -67,8 +67,8 @@ impl Body {
         }
     }
 
-    fn held_bit(index: usize) -> u64 {
-        1 << index.min(63)
+    fn held_bit(index: usize) -> u32 {
+        1 << index.min(31)
     }
 
     pub(super) fn holds(&self, index: usize) -> bool {

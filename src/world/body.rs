@@ -49,7 +49,7 @@ pub struct Body {
     /// Whether it waits in the list of edited nodes.
     pub is_touched: bool,
     /// A bit for each attribute that a command or a connection holds against animation.
-    pub held: u64,
+    pub held: u32,
     pub material: MaterialIndex,
     pub worn: Option<Worn>,
     pub mesh: Option<Arc<GpuMesh>>,

@@ -27,6 +27,8 @@ pub struct GpuMesh {
     pub bounds: Bounds,
     /// How far its vertices are from the centre of `bounds`.
     pub radius: f32,
+    /// Whether it encloses something, unbent, so that its backs are hidden from outside.
+    pub is_solid: bool,
     pub morphs: usize,
     /// For each morph target, the box around its shifts.
     pub morph_reach: Vec<Bounds>,
@@ -80,6 +82,7 @@ impl GpuMesh {
                 }
             }
         }
+        let is_solid = morph_reach.is_empty() && joint_bounds.is_empty() && crate::media::is_solid(&parts);
         let upload = |part: Part| {
             let uploaded = gpu.attempt(|| GpuPart {
                 vertices: gpu.create_buffer_with(wgpu::BufferUsages::VERTEX, &part.mesh.vertices),
@@ -94,7 +97,7 @@ impl GpuMesh {
             uploaded
         };
         let parts = parts.into_iter().map(upload).collect::<Result<_, _>>()?;
-        Ok(Self { parts, bounds, radius, morphs: morph_reach.len(), morph_reach, joint_bounds })
+        Ok(Self { parts, bounds, radius, is_solid, morphs: morph_reach.len(), morph_reach, joint_bounds })
     }
 }
 

@@ -34,11 +34,8 @@ fn sine(turns: Vec3A) -> Vec3A {
     let turns = turns - ((turns + ROUNDER) - ROUNDER);
     let angle = turns.min(0.5 - turns).max(-0.5 - turns) * TAU;
     let square = angle * angle;
-    let terms =
-        [-2.388_985_9e-8, 2.752_556_2e-6, -1.984_087_4e-4, 8.333_331e-3, -1.666_666_7e-1, 1.000_000_2];
-    // A quarter turn overshoots and is held at exactly 1, or a deep chain of nodes would shrink.
-    let sine = angle * terms[1..].iter().fold(Vec3A::splat(terms[0]), |sum, term| sum * square + *term);
-    sine.clamp(Vec3A::NEG_ONE, Vec3A::ONE)
+    let terms = [-2.388_985_9e-8, 2.752_556_2e-6, -1.984_087_4e-4, 8.333_331e-3, -1.666_666_7e-1, 1.0];
+    angle * terms[1..].iter().fold(Vec3A::splat(terms[0]), |sum, term| sum * square + *term)
 }
 
 /// Poses nodes at one moment. It remembers the last spin, which neighbours mostly share.
@@ -54,24 +51,37 @@ impl Poser {
     }
 
     /// From the space of a node with this pose to the space that `parent` leads to.
-    #[inline]
+    #[inline(always)]
     pub fn place(&mut self, pose: &Pose, parent: &Affine3A) -> Affine3A {
-        if pose.spin != self.spin {
+        if bytemuck::bytes_of(&pose.spin) != bytemuck::bytes_of(&self.spin) {
             // In f64, so that a spin is still smooth after months.
             let turns = pose.spin.to_array().map(|spin| f64::from(spin) * (self.seconds / 360.0));
             (self.spin, self.turned) =
                 (pose.spin, turns.map(|turns| (turns - turns as i64 as f64) as f32).into());
         }
         let turns = Vec3A::from(pose.rotation) * (1.0 / 360.0) + self.turned;
-        let (sin, cos) = (sine(turns), sine(turns + 0.25));
-        let turn = |a: Vec3A, b: Vec3A, sin: f32, cos: f32| (a * cos + b * sin, b * cos - a * sin);
+        let axes = turns.cmpne(Vec3A::ZERO).bitmask();
+        // Most nodes turn about one axis at most, whose sine and cosine are had at once.
+        let (sin, cos) = if axes & axes.wrapping_sub(1) == 0 {
+            let both = sine(turns.element_sum() + Vec3A::Y * 0.25);
+            (Vec3A::splat(both.x), Vec3A::splat(both.y))
+        } else {
+            (sine(turns), sine(turns + 0.25))
+        };
+        let turn = |a: Vec3A, b: Vec3A, axis: usize| match axes >> axis & 1 {
+            0 => (a, b),
+            _ => (a * cos[axis] + b * sin[axis], b * cos[axis] - a * sin[axis]),
+        };
         let Mat3A { x_axis: x, y_axis: y, z_axis: z } = parent.matrix3;
-        let (x, y) = turn(x, y, sin.z, cos.z);
-        let (z, x) = turn(z, x, sin.y, cos.y);
-        let (y, z) = turn(y, z, sin.x, cos.x);
+        let mut translation =
+            parent.translation + x * pose.position.x + y * pose.position.y + z * pose.position.z;
+        let (x, y) = turn(x, y, 2);
+        let (z, x) = turn(z, x, 1);
+        let (y, z) = turn(y, z, 0);
         let matrix3 = Mat3A::from_cols(x * pose.scale.x, y * pose.scale.y, z * pose.scale.z);
-        let pivot = Vec3A::from(pose.pivot);
-        let translation = parent.transform_point3a(Vec3A::from(pose.position) + pivot) - matrix3 * pivot;
+        if bytemuck::cast::<_, [u32; 3]>(pose.pivot) != [0; 3] {
+            translation += (parent.matrix3 - matrix3) * Vec3A::from(pose.pivot);
+        }
         Affine3A { matrix3, translation }
     }
 }
@@ -102,9 +112,11 @@ mod tests {
     fn places_as_the_product_of_plain_matrices_does() {
         let mut random = fastrand::Rng::with_seed(1);
         let mut vector = |reach: f32| Vec3::from(std::array::from_fn(|_| (random.f32() * 2.0 - 1.0) * reach));
-        for seconds in [0.0, 1.25, 15_811_200.01].repeat(300) {
+        for (seconds, case) in [0.0, 1.25, 15_811_200.01].repeat(300).into_iter().zip(0..) {
+            let axes = Vec3::from([1, 2, 4].map(|bit| f32::from(case & bit > 0)));
             let [position, scale, pivot] = [(); 3].map(|()| vector(2.0));
-            let pose = Pose { position, rotation: vector(720.0), spin: vector(90.0), scale, pivot };
+            let pose =
+                Pose { position, rotation: vector(720.0) * axes, spin: vector(90.0) * axes, scale, pivot };
             let parent = Affine3A::from_cols(vector(1.0).into(), Vec3A::Y, vector(1.0).into(), Vec3A::ONE);
             let degrees = (pose.rotation.as_dvec3() + pose.spin.as_dvec3() * seconds) % 360.0;
             let [x, y, z] = degrees.as_vec3().to_array().map(f32::to_radians);

@@ -3,6 +3,8 @@
 use std::hash::{BuildHasher, RandomState};
 use std::sync::atomic::{AtomicU32, Ordering};
 
+use smol_str::SmolStr;
+
 use super::name_index::NameIndex;
 use crate::name;
 use crate::problem::Problem;
@@ -57,7 +59,7 @@ fn some(slot: u32) -> Option<u32> {
 pub struct Tree {
     number: u32,
     links: Vec<Links>,
-    names: Vec<Box<str>>,
+    names: Vec<SmolStr>,
     free: Vec<u32>,
     by_name: NameIndex,
     by_parent: NameIndex,

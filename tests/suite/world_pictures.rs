@@ -150,6 +150,20 @@ fn a_mirrored_one_sided_surface_still_shows_its_front_and_not_its_back() {
 }
 
 #[test]
+fn a_solid_shows_its_inside_to_a_camera_within_it() {
+    let mut rig = rig("lit = false", &["model = 'cube'; scale = 3"], "");
+    for commands in
+        [["position 0, 0, 9", "near 0"], ["position 0, 0, 1", "near 0"], ["position 0, 0, 9", "near 9"]]
+    {
+        for projection in ["projection \"orthographic\"", "projection \"perspective\""] {
+            let commands =
+                [commands[0], commands[1], projection].map(|command| format!("/active/w/eye/{command}"));
+            assert_eq!(centre(&rig.picture(&commands.each_ref().map(String::as_str))), WHITE, "{commands:?}");
+        }
+    }
+}
+
+#[test]
 fn what_is_transparent_is_blended_from_back_to_front() {
     let objects = [
         "name = 'r'; model = 'plane'; position = [0, 0, 1]; color = [1, 0, 0, 0.5]",

@@ -18,6 +18,8 @@ const CLUSTER: usize = 64;
 
 pub struct PartPipelines {
     pub shown: Arc<wgpu::RenderPipeline>,
+    /// Draws half as many triangles, for a solid that the camera is outside of.
+    pub fronts: Option<Arc<wgpu::RenderPipeline>>,
     pub shadow: Option<Arc<wgpu::RenderPipeline>>,
     pub is_blended: bool,
 }
@@ -105,13 +107,18 @@ impl Batches {
             let (instances, clusters) = (first..made.slots.len() as u32, first_cluster..made.clusters.len());
             let mut batch =
                 Batch { mesh: mesh.clone(), material, pipelines: Vec::new(), instances, clusters };
+            let hides_all =
+                |part| style.variant(batch.paint(part, &world.coats).traits, part, manner).hides_all();
+            let hides_backs = mesh.is_solid && !manner.is_mirrored && mesh.parts.iter().all(hides_all);
             for part in &mesh.parts {
                 let traits = batch.paint(part, &world.coats).traits;
                 let (variant, shadow) =
                     (style.variant(traits, part, manner), style.shadow_variant(traits, part));
                 let (shown, shadow) = (pipeline(variant), shadow.and_then(&mut pipeline));
+                let fronts = variant.without_backs().filter(|_| hides_backs).and_then(&mut pipeline);
                 batch.pipelines.extend(shown.map(|shown| PartPipelines {
                     shown,
+                    fronts,
                     shadow,
                     is_blended: variant.is_blended,
                 }));

@@ -49,6 +49,8 @@ pub struct Camera {
     pub to_clip: Mat4,
     /// The x, y, z and offset of the four sides of the view, one side in each lane.
     sides: [Vec4; 4],
+    /// Around the part of the near plane that is in view.
+    window: Bounds,
 }
 
 impl Camera {
@@ -56,18 +58,22 @@ impl Camera {
     fn new(from: Viewpoint, lens: &show::Camera, aspect: f32, scene: Bounds) -> Self {
         let (seen, is_parallel) = (from.sees(scene), lens.projection == Projection::Orthographic);
         let far = seen.min.z.abs().max(seen.max.z.abs()).max(1e-6) * 1.01;
+        let near = if lens.near > 0.0 || is_parallel { lens.near } else { far * 1e-5 };
+        let half = Vec2::new(aspect, 1.0)
+            * if is_parallel { lens.height / 2.0 } else { near * (lens.fov.to_radians() / 2.0).tan() };
+        let reach = (half * (1.0 + 2.0 * lens.shift.abs())).extend(0.0);
+        let window = Bounds::around([reach - Vec3::Z * near, -reach - Vec3::Z * near])
+            .moved(&glam::Affine3A::from_mat4(from.matrix().inverse()));
         let projection = if is_parallel {
-            let half = Vec2::new(aspect, 1.0) * lens.height / 2.0;
             orthographic(-half.x, half.x, -half.y, half.y, far.max(lens.near * 2.0), lens.near)
         } else {
-            let near = if lens.near > 0.0 { lens.near } else { far * 1e-5 };
             perspective_infinite_reverse(lens.fov.to_radians(), aspect, near)
         };
         let shift = Mat4::from_translation((lens.shift * Vec2::new(2.0, -2.0)).extend(0.0));
         let to_clip = shift * projection * from.matrix();
         let [x, y, w] = [0, 1, 3].map(|row| to_clip.row(row));
         let sides = Mat4::from_cols(w + x, w - x, w + y, w - y);
-        Self { from, is_parallel, to_clip, sides: [0, 1, 2, 3].map(|row| sides.row(row)) }
+        Self { from, is_parallel, to_clip, window, sides: [0, 1, 2, 3].map(|row| sides.row(row)) }
     }
 
     #[inline]
@@ -82,6 +88,11 @@ impl Camera {
         } else {
             Overlap::Part
         }
+    }
+
+    /// Whether no ray of the picture starts within `bounds`.
+    pub fn is_outside(&self, bounds: Bounds) -> bool {
+        (bounds.min.cmpgt(self.window.max) | bounds.max.cmplt(self.window.min)).any()
     }
 
     pub fn depth(&self, point: Vec3A) -> f32 {

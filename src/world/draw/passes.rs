@@ -165,10 +165,14 @@ impl World {
                 .iter()
                 .zip(&batch.pipelines)
                 .filter(|(_, own)| own.is_blended == run.is_blended);
+            let is_outside = !run.is_blended
+                && kit.batches.clusters[batch.clusters.clone()]
+                    .iter()
+                    .all(|one| camera.is_outside(one.bounds));
             let calls = parts.map(|(part, own)| Call {
                 is_picked: run.is_picked,
                 instances: run.instances.clone(),
-                ..self.call(batch, part, &own.shown)
+                ..self.call(batch, part, own.fronts.as_ref().filter(|_| is_outside).unwrap_or(&own.shown))
             });
             let backs = calls
                 .clone()
@@ -272,7 +276,7 @@ impl World {
                 let sampling = paint.material.maps().map(|map| map.map(|map| (map.wrap, map.is_blocky)));
                 cases.extend(
                     kit.style
-                        .variants(paint.traits, part)
+                        .variants(paint.traits, &batch.mesh, part)
                         .map(|variant| ((variant, sampling), (paint, part, batch.instances.start))),
                 );
             }

@@ -11,7 +11,7 @@ use crate::gpu::{Gpu, PipelineRecipe, Recorder, Resources, TARGET_FORMAT};
 use crate::media::{AlphaMode, Shading, Vertex};
 use crate::problem::Problem;
 use crate::world::GpuModel;
-use crate::world::model::GpuPart;
+use crate::world::model::{GpuMesh, GpuPart};
 use crate::world::paint::{MAPS, Traits};
 
 /// Near is 1 and far is 0, which spreads a float's precision evenly.
@@ -117,23 +117,39 @@ impl Style {
     }
 
     /// Every pipeline that a part can need while only its node's attributes change.
-    pub fn variants(self, traits: Traits, part: &GpuPart) -> impl Iterator<Item = Variant> {
-        Manner::ALL
-            .map(|manner| self.variant(traits, part, manner))
+    pub fn variants(self, traits: Traits, mesh: &GpuMesh, part: &GpuPart) -> impl Iterator<Item = Variant> {
+        let shown = Manner::ALL.map(|manner| self.variant(traits, part, manner));
+        shown
             .into_iter()
+            .chain(shown[0].without_backs().filter(|_| mesh.is_solid))
             .chain(self.shadow_variant(traits, part))
     }
 
     /// Compiles what `model` needs, on the calling thread. A failure is reported when it is drawn.
     pub fn prepare_for(self, model: &GpuModel, resources: &Resources) {
-        for part in model.meshes.iter().flat_map(|mesh| &mesh.parts) {
-            let variants = part.paint.iter().flat_map(|paint| self.variants(paint.traits, part));
+        for (mesh, part) in
+            model.meshes.iter().flat_map(|mesh| mesh.parts.iter().map(move |part| (mesh, part)))
+        {
+            let variants = part.paint.iter().flat_map(|paint| self.variants(paint.traits, mesh, part));
             variants.for_each(|variant| drop(variant.get(resources)));
         }
     }
 }
 
 impl Variant {
+    /// The same for a solid mesh that is seen from outside, if that differs.
+    pub fn without_backs(self) -> Option<Self> {
+        (self.hides_all() && self.culls.is_none()).then_some(Self { culls: Some(wgpu::Face::Back), ..self })
+    }
+
+    /// Whether nothing can be seen through it.
+    pub fn hides_all(&self) -> bool {
+        !self.is_shadow()
+            && !self.is_blended
+            && self.alpha == AlphaMode::Opaque
+            && self.shading != Shading::Wireframe
+    }
+
     pub fn is_shadow(&self) -> bool {
         self.samples.is_none()
     }
