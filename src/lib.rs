@@ -14,6 +14,7 @@ mod clock;
 mod control;
 mod engine;
 mod gpu;
+mod import;
 mod mapping;
 mod media;
 mod name;
@@ -32,6 +33,7 @@ pub use cli::play;
 pub use clock::{FrameRate, Time};
 pub use engine::{Command, DeckAction, Edit, Engine, FrameReport, Options, Show};
 pub use gpu::{Gpu, Offscreen, Resource, Resources, TARGET_FORMAT, Texture};
+pub use mapping::Target;
 pub use media::{
     AlphaMode, Animation, Bones, Bounds, Channel, Fixture, Image, Interpolation, Map, Material, MediaFile,
     Mesh, Model, ModelNode, Part, Pixels, Property, Shading, Shift, Skin, Vertex, Wrap, register_loader,

@@ -210,6 +210,10 @@ impl Scope {
         (self.branches.get(id.0)?.branch.as_ref() as &dyn Any).downcast_ref()
     }
 
+    pub fn first_branch_mut<T: Branch>(&mut self) -> Option<&mut T> {
+        self.branches.iter_mut().find_map(|one| (one.branch.as_mut() as &mut dyn Any).downcast_mut())
+    }
+
     pub fn branch_mut<T: Branch>(&mut self, id: BranchId) -> Option<&mut T> {
         (self.branches.get_mut(id.0)?.branch.as_mut() as &mut dyn Any).downcast_mut()
     }

@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::terminal;
 use crate::attribute::{AttributeType, Kind, Literal};
-use crate::media::{self, Animation, Bounds, Fixture, Image, MediaFile, MediaKind, Model, Shader};
+use crate::media::{self, Animation, Bounds, Fixture, Image, Lut, MediaFile, MediaKind, Model, Shader};
 use crate::problem::{Error, Printable, Problem};
 
 #[derive(clap::Args)]
@@ -45,7 +45,22 @@ fn model_facts(model: &Model) -> Literal {
     })
 }
 
+fn lut_facts(Lut { curves, cube }: &Lut) -> Literal {
+    let (tables, write) = (curves.iter().chain(cube), |row: Vec3| Kind::Vec3.write(&row.into_value()));
+    json!({
+        "type": "lut",
+        "size_1d": curves.as_ref().map(|table| table.side),
+        "size_3d": cube.as_ref().map(|table| table.side),
+        "domain": tables.clone().next().map(|table| table.domain.map(write)),
+        "rows": tables.clone().map(|table| table.rows.len()).sum::<usize>(),
+        "last_row": tables.flat_map(|table| &table.rows).next_back().copied().map(write),
+    })
+}
+
 fn facts(file: &MediaFile) -> Result<Literal, Problem> {
+    if file.path().extension().is_some_and(|extension| extension.eq_ignore_ascii_case("cube")) {
+        return Ok(lut_facts(&Lut::load(file)?));
+    }
     Ok(match MediaKind::of(file.path()).map_err(|message| file.place().problem(message))? {
         MediaKind::Image => {
             let image: Image = media::load(file)?;

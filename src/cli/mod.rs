@@ -1,6 +1,8 @@
 //! The command line: a file for each subcommand.
 
+mod calibrate;
 mod devices;
+mod import;
 mod inspect;
 mod new;
 mod render;
@@ -34,6 +36,10 @@ enum Action {
     Inspect(inspect::Arguments),
     /// Write a small commented show to start from
     New(new::Arguments),
+    /// Turn another tool's mapping into a venue file
+    Import(import::Arguments),
+    /// Solve projector poses from a venue's point pairs, and save them
+    Calibrate(calibrate::Arguments),
     /// List GPUs and displays by the names that a venue file uses
     Devices,
 }
@@ -47,6 +53,8 @@ pub fn play(show: Show) -> ExitCode {
         Action::Render(arguments) => render::run(show, arguments),
         Action::Inspect(arguments) => inspect::run(&arguments),
         Action::New(arguments) => new::run(&arguments),
+        Action::Import(arguments) => import::run(&arguments),
+        Action::Calibrate(arguments) => calibrate::run(&arguments),
         Action::Devices => devices::run(),
     };
     match outcome {

@@ -11,6 +11,7 @@ use crate::attribute::Literal;
 use crate::control::{catch_signals, is_interrupted};
 use crate::engine::{Engine, Show, Stats};
 use crate::gpu::{Gpu, Offscreen};
+use crate::mapping::Target;
 use crate::output::{PngPattern, PngWriter};
 use crate::problem::{Error, Place, Problem};
 use crate::scene::Progress;
@@ -31,7 +32,7 @@ pub struct Arguments {
     /// How many frames [default: 1; for a sequence, up to a take's last command]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     frames: Option<u32>,
-    /// What that output shows, corner pin and all [default: the canvas]
+    /// What that output shows, warped and blended [default: the canvas]
     #[arg(long, value_name = "NAME")]
     output: Option<String>,
     /// Print this address's value in each frame, as a line of JSON
@@ -73,17 +74,17 @@ impl Arguments {
 fn render(
     arguments: &Arguments,
     engine: &mut Engine,
-    offscreen: &Offscreen,
+    (offscreen, output): (&Offscreen, usize),
     frames: Range<u64>,
     stats: &mut Stats,
 ) -> Result<(), Error> {
     let has_memory = engine.scenes().any_has_memory() || engine.stage.has_memory();
     let draws = has_memory || arguments.path.is_some() || arguments.shared.stats.is_some();
-    let target = draws.then(|| offscreen.view());
+    let target = draws.then(|| Target::new(output, offscreen.view()));
     if has_memory {
         let bar = Bar::new("Catching up");
         for frame in (0..frames.start).take_while(|_| !is_interrupted()) {
-            engine.frame(frame, &[], target);
+            engine.frame_on(frame, &[], target.as_slice());
             engine.resources().gpu().wait();
             bar.step("", frames.start as usize);
         }
@@ -95,7 +96,7 @@ fn render(
             problems.push(Problem::new(format!("interrupted after {number} frames")));
             break;
         }
-        let report = engine.frame(frame, &[], target);
+        let report = engine.frame_on(frame, &[], target.as_slice());
         stats.record_work(&report);
         problems.extend(engine.take_problems());
         let mut goes_on = arguments.print_watched(engine, frame)?;
@@ -130,19 +131,20 @@ pub fn run(own: Show, arguments: Arguments) -> Result<(), Error> {
     let started = Instant::now();
     catch_signals();
     let mut opened = arguments.shared.open(own, arguments.show.as_deref(), 0)?;
-    match &arguments.output {
-        Some(name) => opened.venue.check_output(name)?,
-        None => opened.venue = Venue::default(),
+    let output = arguments.output.as_ref().map_or(Ok(0), |name| opened.venue.find_output(name))?;
+    if arguments.output.is_none() {
+        opened.venue = Venue::default();
     }
     let first = (arguments.time * opened.show.settings.rate.per_second()).round() as u64;
     let frames = arguments.frames(first, opened.replay.last_frame());
     let gpu = Gpu::open()?;
-    let offscreen = Offscreen::new(&gpu, opened.output_size())?;
+    let offscreen =
+        Offscreen::new(&gpu, opened.venue.outputs[output].size.unwrap_or(opened.show.settings.size))?;
     let mut engine = opened.load(&gpu, false)?;
     shared::print_warnings(&engine);
     Error::unless_empty(engine.left_out().to_vec())?;
     let mut stats = Stats::new(started.elapsed());
-    let rendered = render(&arguments, &mut engine, &offscreen, frames, &mut stats);
+    let rendered = render(&arguments, &mut engine, (&offscreen, output), frames, &mut stats);
     shared::write_stats(arguments.shared.stats.as_deref(), &stats.to_literal(&engine))?;
     rendered
 }

@@ -29,7 +29,7 @@ pub struct Options {
     /// Play with no window
     #[arg(long, conflicts_with_all = ["windowed", "display"])]
     headless: bool,
-    /// The display, as `throwlight devices` lists it [default: the external one]
+    /// The first output's display, as `throwlight devices` lists it [default: the external one]
     #[arg(long, value_name = "NAME|N")]
     display: Option<String>,
     /// Stop this long after preloading
@@ -67,6 +67,10 @@ impl Listener for Log {
         terminal::message("error", problem);
     }
 
+    fn warning(&mut self, text: &str) {
+        terminal::message("warning", &crate::problem::Printable(text));
+    }
+
     fn applied(&mut self, line: &TakeLine) {
         self.record(line);
     }
@@ -80,15 +84,14 @@ pub fn run(own: Show, Arguments { show, options }: Arguments) -> Result<(), Erro
     let header = TakeHeader::new(opened.seed, opened.first_scene.clone());
     let take = options.record.as_deref().map(TakeWriter::create).transpose()?;
     let window = WindowOptions {
-        display: options.display.as_deref().map(Into::into).or(opened.venue.display.clone()),
+        display: options.display.as_deref().map(Into::into),
+        venue: opened.venue.clone(),
+        canvas: opened.show.settings.size,
         is_fullscreen: !options.windowed,
         keys: if options.locked { Keys::None } else { opened.show.settings.keys },
     };
-    let (output, records) = (opened.output_size(), take.is_some());
-    let beside_show = show
-        .as_deref()
-        .map(|show| if show.is_dir() { show.join("venue.toml") } else { show.with_file_name("venue.toml") });
-    let (venue, reloads) = (options.shared.venue.clone().or(beside_show), !options.locked);
+    let records = take.is_some();
+    let (venue, reloads) = (opened.venue.path.clone(), !options.locked);
     let load = Box::new(move |gpu: &_| {
         let mut engine = opened.load(gpu, true)?;
         let left_out = Error::unless_empty(engine.left_out().to_vec())
@@ -106,7 +109,7 @@ pub fn run(own: Show, Arguments { show, options }: Arguments) -> Result<(), Erro
         Ok(engine)
     });
     let report = Box::new(move |stats: &_| shared::write_stats(options.shared.stats.as_deref(), stats));
-    let job = Job { load, report, started, seconds: options.seconds, output };
+    let job = Job { load, report, started, seconds: options.seconds };
     let mut log = Log { take, header: Some(header), failure: None };
     if options.headless { run_headless(job, &mut log) } else { run_in_window(job, window, &mut log) }?;
     Error::unless_empty(log.failure.into_iter().collect())

@@ -34,7 +34,7 @@ pub struct ShowOptions {
     pub stats: Option<PathBuf>,
 }
 
-fn size(text: &str) -> Result<UVec2, String> {
+pub fn size(text: &str) -> Result<UVec2, String> {
     let sides = text.split(['x', 'X', '×']).map(|side| side.trim().parse::<u64>());
     parse_size(&sides.collect::<Result<Literal, _>>().map_err(|_| "expected a size like 1280x720")?)
 }
@@ -86,10 +86,6 @@ impl ShowOptions {
 }
 
 impl Opened {
-    pub fn output_size(&self) -> UVec2 {
-        self.venue.size.unwrap_or(self.show.settings.size)
-    }
-
     pub fn load(self, gpu: &Gpu, rehearses: bool) -> Result<Engine, Error> {
         let Self { show, venue, replay, seed, first_scene } = self;
         let options = Options {

@@ -19,6 +19,8 @@ Tab                        next setlist
 B                          blackout
 F                          fullscreen
 T                          test card
+G                          grid and output names
+M                          edit the mapping
 I                          frame statistics
 H                          this help
 Esc                        leave a mode or fullscreen
@@ -28,6 +30,7 @@ Ctrl+Q                     quit";
 pub enum KeyAction {
     Command(Command),
     Fullscreen,
+    EditMapping,
     Statistics,
     Help,
     Escape,
@@ -83,6 +86,8 @@ fn binding(key: Key) -> Option<KeyAction> {
         Key::Tab => deck(DeckAction::NextSetlist),
         Key::Character('b') => KeyAction::Command(Command::Toggle("/blackout".into())),
         Key::Character('t') => KeyAction::Command(Command::Toggle("/testcard".into())),
+        Key::Character('g') => KeyAction::Command(Command::Toggle("/grid".into())),
+        Key::Character('m') => KeyAction::EditMapping,
         Key::Character('f') => KeyAction::Fullscreen,
         Key::Character('i') => KeyAction::Statistics,
         Key::Character('h') => KeyAction::Help,

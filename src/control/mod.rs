@@ -1,9 +1,11 @@
 //! Inputs to commands.
 
+mod editor;
 mod keys;
 mod signals;
 mod take;
 
+pub(crate) use editor::{Editor, Held};
 pub(crate) use keys::{HELP, KeyAction, KeyMap, translate_key};
 pub(crate) use signals::{catch_signals, interrupt, is_interrupted};
 pub(crate) use take::{Replay, TakeWriter};

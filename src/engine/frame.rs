@@ -4,12 +4,13 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use cpu_time::ThreadTime;
-use glam::UVec2;
 
+use super::outputs::Playing;
 use super::stage::Stage;
 use super::{Command, Show};
 use crate::clock::Stopwatch;
 use crate::gpu::{Counts, Gpu, Resources};
+use crate::mapping::Target;
 use crate::problem::{Error, Place, Problem};
 use crate::scene::{Progress, SceneManager, Silent};
 use crate::show::{Controls, Settings, StackDocument, TakeLine, Venue};
@@ -63,9 +64,11 @@ pub struct Engine {
     pub(super) top: StackDocument,
     pub(crate) stage: Stage,
     settings: Settings,
-    venue: Venue,
-    /// The size that the stage's pin was made for.
-    output: Option<UVec2>,
+    /// The texts that editing on the wall has saved, oldest first.
+    pub(super) own_saves: Vec<std::sync::Arc<str>>,
+    pub(super) is_editing: bool,
+    /// What `set_venue` was given, until the windows have heard of it.
+    pub(crate) new_venue: Option<Venue>,
     pub(super) last_frame: Option<u64>,
     pub(super) schedule: VecDeque<Scheduled>,
     /// What nodes sent in the last frame.
@@ -76,7 +79,7 @@ pub struct Engine {
     pub(super) problems: Vec<Problem>,
     /// While a take is recorded, the commands applied since it was last emptied.
     pub(crate) journal: Option<Vec<TakeLine>>,
-    created_at_start: u64,
+    pub(super) created_at_start: u64,
     pub(super) seed: u64,
     /// Until `follow_files` takes it.
     pub(super) source: Option<super::playable::Source>,
@@ -93,8 +96,15 @@ impl Engine {
         scenes.add_decks(&top.layers);
         let first_scene =
             scenes.arrange(settings.timebase(), options.seed, options.first_scene).map_err(Problem::new)?;
-        let (stage, failed) =
-            Stage::load(gpu, settings.size, &mut scenes, &mut top, options.progress, options.rehearses)?;
+        let (stage, failed) = Stage::load(
+            gpu,
+            settings.size,
+            options.venue,
+            &mut scenes,
+            &mut top,
+            options.progress,
+            options.rehearses,
+        )?;
         left_out.extend(failed);
         if !options.progress.is_cancelled() {
             super::values::finish_linking(
@@ -112,8 +122,9 @@ impl Engine {
             top,
             stage,
             settings,
-            venue: options.venue,
-            output: None,
+            own_saves: Vec::new(),
+            is_editing: false,
+            new_venue: None,
             last_frame: None,
             schedule: VecDeque::new(),
             sent: Vec::new(),
@@ -130,20 +141,22 @@ impl Engine {
     /// Loads everything again on another device. Scenes, clocks and live values carry on;
     /// files are no longer followed.
     pub fn move_to(&mut self, gpu: &Gpu) -> Result<(), Error> {
-        (self.stage, self.left_out) =
-            Stage::load(gpu, self.settings.size, &mut self.scenes, &mut self.top, &Silent, true)?;
-        (self.output, self.created_at_start, self.reloader) = (None, gpu.created(), None);
+        (self.stage, self.left_out) = Stage::load(
+            gpu,
+            self.settings.size,
+            Venue::clone(self.venue()),
+            &mut self.scenes,
+            &mut self.top,
+            &Silent,
+            true,
+        )?;
+        (self.created_at_start, self.reloader) = (gpu.created(), None);
         Ok(())
     }
 
     /// The show's canvas, frame rate and so on.
     pub fn settings(&self) -> &Settings {
         &self.settings
-    }
-
-    /// Changes where the canvas lands.
-    pub fn set_venue(&mut self, venue: Venue) {
-        (self.venue, self.output) = (venue, None);
     }
 
     /// The scenes and decks.
@@ -231,6 +244,11 @@ impl Engine {
         commands: &[Command],
         target: Option<&wgpu::TextureView>,
     ) -> FrameReport {
+        self.frame_on(number, commands, target.map(|view| Target::new(0, view)).as_slice())
+    }
+
+    /// The same for any of the venue's outputs, which all get one frame. Those that share a view stand together.
+    pub fn frame_on(&mut self, number: u64, commands: &[Command], targets: &[Target]) -> FrameReport {
         let started = ThreadTime::now();
         let number = number.max(self.last_frame.unwrap_or(0));
         self.stage.painter.recorder.counts = Counts::default();
@@ -242,20 +260,18 @@ impl Engine {
         self.update(number);
         self.scenes.set_now(number + 1);
         self.last_frame = Some(number);
-        let submission = self.draw(target);
+        let submission = self.draw(targets);
         let Counts { passes, draw_calls } = self.stage.painter.recorder.counts;
         FrameReport { submission, passes, draw_calls, cpu: started.elapsed() }
     }
 
     /// Draws the last frame's state, if it differs from what was drawn last.
-    pub(crate) fn draw(&mut self, target: Option<&wgpu::TextureView>) -> Option<wgpu::SubmissionIndex> {
-        let (view, frame) = target.zip(self.last_frame)?;
-        let size = UVec2::new(view.texture().width(), view.texture().height());
-        if self.output.replace(size) != Some(size) {
-            self.stage.fit_output(&self.venue, size);
-        }
-        let drew =
-            self.stage.draw(view, self.show_time(frame), &mut self.top.scope, &mut self.scenes.at(frame));
+    pub(crate) fn draw(&mut self, targets: &[Target]) -> Option<wgpu::SubmissionIndex> {
+        let frame = self.last_frame.filter(|_| !targets.is_empty())?;
+        let time = self.show_time(frame);
+        let drew = self
+            .stage
+            .draw(targets, Playing { frame, time, scope: &mut self.top.scope, scenes: &mut self.scenes });
         drew.then(|| self.stage.painter.recorder.submit())
     }
 }

@@ -52,6 +52,7 @@ pub struct Rebuilder {
     pub resources: Resources,
     /// As they are in force, which the command line may have had a say in.
     pub settings: Settings,
+    pub feeds: Vec<crate::show::Feed>,
     pub seed: u64,
     /// The messages of what was left out from the start. Any other refuses a new state.
     pub tolerated: HashSet<String>,
@@ -81,6 +82,9 @@ impl Rebuilder {
         let file = MediaFile::on_disk(&self.source.path)?;
         let document = Document::open(&file, show.scenes.names().clone())?;
         let mut show = show.with_source(&self.source.path, document)?;
+        if show.top.feeds != self.feeds {
+            return Err(Problem::new("a change to the feeds takes effect at the next start").into());
+        }
         show.scenes.add_outline(&self.own[1])?;
         show.scenes.add_decks(&show.top.layers);
         show.scenes.arrange(self.settings.timebase(), self.seed, None).map_err(Problem::new)?;

@@ -93,6 +93,7 @@ impl Engine {
                 source,
                 resources: self.resources().clone(),
                 settings: *self.settings(),
+                feeds: self.top.feeds.clone(),
                 seed: self.seed,
                 tolerated: self.left_out().iter().map(|problem| problem.message.clone()).collect(),
                 targets: self.stage.painter.pool.made(),

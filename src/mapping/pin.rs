@@ -2,8 +2,7 @@
 
 use glam::{DMat3, DVec2, DVec3, UVec2, Vec2};
 
-use crate::attribute::Rectangle;
-use crate::show::{Corners, Surface, Venue};
+use crate::show::venue::Corners;
 
 /// An upright rectangle in pixels.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -38,9 +37,9 @@ impl Region {
 }
 
 /// The perspective map that takes the unit square to `corners`.
-fn square_to(corners: Corners) -> DMat3 {
+pub fn square_to(corners: [Vec2; 4]) -> DMat3 {
     // Scales three corners so that, in homogeneous coordinates, they sum to the fourth.
-    let basis = |Corners([a, b, c, d]): Corners| {
+    let basis = |[a, b, c, d]: [Vec2; 4]| {
         let [a, b, c, d] = [a, b, c, d].map(|corner| corner.as_dvec2().extend(1.0));
         let three = DMat3::from_cols(a, b, c);
         three * DMat3::from_diagonal(three.inverse() * d)
@@ -48,7 +47,7 @@ fn square_to(corners: Corners) -> DMat3 {
     basis(corners) * basis(Corners::WHOLE).inverse()
 }
 
-fn stretch(offset: DVec2, size: DVec2) -> DMat3 {
+pub(super) fn stretch(offset: DVec2, size: DVec2) -> DMat3 {
     DMat3::from_translation(offset) * DMat3::from_scale(size)
 }
 
@@ -74,20 +73,8 @@ impl Pin {
         }
     }
 
-    pub fn for_venue(venue: &Venue, canvas: UVec2, output: UVec2) -> Self {
-        let (canvas, pixels) = (canvas.as_dvec2(), output.as_dvec2());
-        let (crop, placed) = match venue.surface {
-            Some(Surface { crop, corners }) => (crop, square_to(corners)),
-            None => {
-                // On whole pixels, so that a canvas as wide or as tall as the output stays sharp.
-                let fitted = (canvas * (pixels / canvas).min_element()).round().max(DVec2::ONE);
-                (Rectangle::WHOLE, stretch(((pixels - fitted) / 2.0).floor() / pixels, fitted / pixels))
-            }
-        };
-        let (corner, size) = (crop.corner().as_dvec2() * canvas, crop.size().as_dvec2() * canvas);
-        let matrix =
-            DMat3::from_scale(pixels) * square_to(venue.corners) * placed * stretch(corner, size).inverse();
-        Self { matrix, crop: Region { min: corner.as_vec2(), max: (corner + size).as_vec2() }, output }
+    pub fn new(matrix: DMat3, crop: Region, output: UVec2) -> Self {
+        Self { matrix, crop, output }
     }
 
     /// A canvas point on the output, in homogeneous coordinates.
@@ -140,15 +127,19 @@ impl Pin {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::mapping::bend::Bend;
+    use crate::mapping::frame::Frame;
+    use crate::show::venue::{Output, Surface};
 
     #[test]
     fn corners_land_where_pinned_and_the_centre_where_the_diagonals_cross() {
         let mut random = fastrand::Rng::with_seed(3);
         for _ in 0..500 {
             let corners =
-                Corners::WHOLE.0.map(|corner| corner + Vec2::new(random.f32(), random.f32()) * 0.4 - 0.2);
-            let venue = Venue { corners: Corners(corners), ..Venue::default() };
-            let pin = Pin::for_venue(&venue, UVec2::new(640, 360), UVec2::new(1280, 720));
+                Corners::WHOLE.map(|corner| corner + Vec2::new(random.f32(), random.f32()) * 0.4 - 0.2);
+            let surface = Surface::at(Corners(corners.into()));
+            let frame = Frame::new(&Output::default(), UVec2::new(1280, 720));
+            let pin = Bend::new(&surface, frame).pin_for(UVec2::new(640, 360));
             let [a, b, c, d] = corners.map(|corner| corner.as_dvec2() * DVec2::new(1280.0, 720.0));
             for (landed, pinned) in pin.outline(pin.crop).unwrap().into_iter().zip([a, b, c, d]) {
                 assert!(landed.abs_diff_eq(pinned, 1e-6));

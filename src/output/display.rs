@@ -1,6 +1,6 @@
 //! Finds the projector among the displays.
 
-use glam::UVec2;
+use glam::{IVec2, UVec2};
 use winit::application::ApplicationHandler;
 use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, EventLoop};
@@ -9,14 +9,15 @@ use winit::window::WindowId;
 
 use crate::name;
 use crate::problem::Problem;
-use crate::show::DisplayChoice;
+use crate::show::venue::DisplayChoice;
 
 /// How systems name a laptop's own screen.
 const BUILT_IN: [&str; 5] = ["edp", "lvds", "dsi", "built-in", "color lcd"];
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Display {
     pub name: String,
+    pub position: IVec2,
     pub size: UVec2,
     pub refresh_hertz: Option<f64>,
     pub is_primary: bool,
@@ -33,6 +34,7 @@ pub fn displays(event_loop: &ActiveEventLoop) -> (Vec<MonitorHandle>, Vec<Displa
     let describe = |monitor: MonitorHandle| {
         let display = Display {
             name: monitor.name().unwrap_or_default(),
+            position: IVec2::new(monitor.position().x, monitor.position().y),
             size: UVec2::new(monitor.size().width, monitor.size().height),
             refresh_hertz: monitor
                 .refresh_rate_millihertz()
@@ -43,6 +45,19 @@ pub fn displays(event_loop: &ActiveEventLoop) -> (Vec<MonitorHandle>, Vec<Displa
         (monitor, display)
     };
     event_loop.available_monitors().map(describe).unzip()
+}
+
+impl Display {
+    pub fn is_built_in(&self) -> bool {
+        BUILT_IN.iter().any(|start| name::fold(&self.name).starts_with(start))
+    }
+}
+
+/// Indices of the displays, by how likely each is to be a projector.
+pub fn likeliest_first(displays: &[Display]) -> Vec<usize> {
+    let mut order: Vec<usize> = (0..displays.len()).rev().collect();
+    order.sort_by_key(|index| (displays[*index].is_built_in(), displays[*index].is_primary));
+    order
 }
 
 /// The index of the chosen display or, with no choice, of the one most likely to be the projector.
@@ -57,14 +72,7 @@ pub fn choose(displays: &[Display], choice: Option<&DisplayChoice>) -> Result<Op
             .checked_sub(1)
             .filter(|index| *index < displays.len()))
         .ok_or_else(|| format!("there is no display {number}; this machine has 1 to {}", displays.len())),
-        None => {
-            let is_built_in =
-                |display: &Display| BUILT_IN.iter().any(|start| name::fold(&display.name).starts_with(start));
-            let indexed = displays.iter().enumerate();
-            return Ok(indexed
-                .max_by_key(|(_, display)| (!is_built_in(display), !display.is_primary))
-                .map(|(index, _)| index));
-        }
+        None => return Ok(likeliest_first(displays).first().copied()),
     };
     found.map(Some).map_err(Problem::new)
 }

@@ -8,18 +8,32 @@ use crossbeam_channel::Receiver;
 use super::player::{self, Job, Listener, Request, Sink};
 use crate::engine::{Engine, FrameReport, Stats};
 use crate::gpu::{Gpu, Texture};
+use crate::mapping::Target;
 use crate::problem::Error;
 
 const MOST_IN_FLIGHT: usize = 2;
 
 struct Headless {
     gpu: Gpu,
-    target: Texture,
+    targets: Vec<Target>,
     /// Frames that the GPU has yet to finish; `None` for one that drew nothing.
     in_flight: VecDeque<Option<wgpu::SubmissionIndex>>,
 }
 
 impl Headless {
+    /// Keeps a target for each of the venue's outputs.
+    fn follow(&mut self, engine: &Engine) {
+        let outputs = &engine.venue().outputs;
+        self.targets.truncate(outputs.len());
+        for (index, output) in outputs.iter().enumerate() {
+            let size = engine.stage.mapper.sources().size_of(output);
+            if self.targets.get(index).is_none_or(|target| target.size != size) {
+                let target = Target::new(index, &Texture::target(&self.gpu, size).view);
+                self.targets.splice(index..self.targets.len().min(index + 1), [target]);
+            }
+        }
+    }
+
     /// Counts frames as they finish, until none is left or `deadline` has passed with room for another.
     fn finish_frames(&mut self, deadline: Option<Instant>, stats: &mut Stats) {
         while let Some(oldest) = self.in_flight.front() {
@@ -38,15 +52,18 @@ impl Headless {
 
 impl Sink for Headless {
     fn open(&mut self, engine: &mut Engine, _: &Receiver<Request>) {
+        self.follow(engine);
+        engine.settle_on(&self.targets);
         let recorder = &mut engine.stage.painter.recorder;
-        recorder.pass_on(&self.target.view, Some(glam::Vec4::ZERO));
+        self.targets.iter().for_each(|target| _ = recorder.pass_on(&target.view, Some(glam::Vec4::ZERO)));
         self.gpu.wait_for(Some(recorder.submit()));
     }
 
-    fn wait(&mut self, deadline: Instant, _: &mut Engine, stats: &mut Stats) -> Option<wgpu::TextureView> {
+    fn wait(&mut self, deadline: Instant, engine: &mut Engine, stats: &mut Stats) -> Vec<Target> {
         self.finish_frames(Some(deadline), stats);
         player::sleep_until(deadline);
-        Some(self.target.view.clone())
+        self.follow(engine);
+        self.targets.clone()
     }
 
     fn show(&mut self, report: &FrameReport, _: &mut Engine, _: &mut Stats) {
@@ -60,9 +77,7 @@ impl Sink for Headless {
 
 pub fn run_headless(job: Job, listener: &mut dyn Listener) -> Result<(), Error> {
     let gpu = Gpu::open()?;
-    gpu.check_size("the output", job.output)?;
-    let target = gpu.attempt(|| Texture::target(&gpu, job.output))?;
-    let mut sink = Headless { gpu: gpu.clone(), target, in_flight: VecDeque::new() };
+    let mut sink = Headless { gpu: gpu.clone(), targets: Vec::new(), in_flight: VecDeque::new() };
     let (sender, notices) = crossbeam_channel::unbounded();
     let notify = move |notice| _ = sender.send(notice);
     let thread =

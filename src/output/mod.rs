@@ -1,11 +1,15 @@
 //! Where frames go: a window, nowhere, or files.
 
 mod awake;
+mod desk;
 mod display;
 mod headless;
+mod pane;
 mod panel;
 mod player;
 mod png;
+mod seating;
+mod sink;
 mod surface;
 mod window;
 #[cfg_attr(all(unix, not(target_os = "macos")), path = "x11.rs")]

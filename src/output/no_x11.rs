@@ -9,5 +9,11 @@ impl X11 {
         None
     }
 
+    pub fn watch_displays(&self, _: impl Fn() -> bool) {}
+
+    pub fn displays(&self) -> Option<Vec<super::display::Display>> {
+        None
+    }
+
     pub fn focus(&self, _: &winit::window::Window) {}
 }

@@ -4,16 +4,17 @@ use std::sync::{Condvar, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use crossbeam_channel::Receiver;
-use glam::{DVec2, UVec2};
+use glam::DVec2;
 
 use crate::attribute::Literal;
 use crate::clock::Pacer;
 use crate::control::{interrupt, is_interrupted};
 use crate::engine::{Command, Engine, FrameReport, Stats};
 use crate::gpu::Gpu;
+use crate::mapping::{Marks, Target};
 use crate::problem::{Error, Problem};
 use crate::scene::{MouseAction, MouseEvent};
-use crate::show::TakeLine;
+use crate::show::{TakeLine, Venue};
 
 const STATUS_INTERVAL: Duration = Duration::from_secs(1);
 /// How long elements get to end when the program is on its way out without them.
@@ -33,23 +34,25 @@ pub struct Job {
     /// When the program started.
     pub started: Instant,
     pub seconds: Option<f64>,
-    /// The size of a window or of a headless target.
-    pub output: UVec2,
 }
 
 /// Does on the main thread what the frame thread must not: writing and logging.
 pub trait Listener {
     fn loaded(&mut self);
     fn problem(&mut self, problem: &Problem);
+    fn warning(&mut self, text: &str);
     fn applied(&mut self, line: &TakeLine);
 }
 
 /// From the main thread to the frame thread.
 pub enum Request {
     Command(Command),
-    /// At a pixel of the output.
-    Mouse(DVec2, MouseAction),
-    Panel(Option<Vec<u8>>),
+    /// At a pixel of an output.
+    Mouse(usize, DVec2, MouseAction),
+    /// Over an output.
+    Panel(Option<(usize, Vec<u8>)>),
+    /// An edit on the wall, and the editor's marks for each output.
+    Edit(Box<Venue>, Vec<Marks>),
     Redraw,
     Quit,
 }
@@ -61,6 +64,10 @@ pub enum Notice {
     Status(Status),
     Problem(Problem),
     Applied(TakeLine),
+    /// The engine has been given another venue.
+    Venue(Box<Venue>),
+    /// A display has come, gone or moved.
+    Displays,
     Finished,
 }
 
@@ -83,18 +90,14 @@ pub struct Status {
     pub late_frames: u64,
     pub last_drawn: Option<FrameReport>,
     pub shows_test_card: bool,
+    pub shows_grid: bool,
 }
 
 pub trait Sink {
     /// Called once, when the show has loaded and before its clock starts.
     fn open(&mut self, engine: &mut Engine, requests: &Receiver<Request>);
-    /// Waits until `deadline`, and then for a target. `None` if there is none to draw on for now.
-    fn wait(
-        &mut self,
-        deadline: Instant,
-        engine: &mut Engine,
-        stats: &mut Stats,
-    ) -> Option<wgpu::TextureView>;
+    /// Waits until `deadline`, and then for targets. Outputs that are not ready are left out.
+    fn wait(&mut self, deadline: Instant, engine: &mut Engine, stats: &mut Stats) -> Vec<Target>;
     /// Shows the frame that the engine has just played.
     fn show(&mut self, report: &FrameReport, engine: &mut Engine, stats: &mut Stats);
     fn close(&mut self, stats: &mut Stats);
@@ -132,12 +135,15 @@ struct StatusKeeper {
 impl StatusKeeper {
     fn next(&mut self, engine: &mut Engine, stats: &Stats) -> Option<Status> {
         let (scene, shows_test_card) = (engine.scenes().playing(0), engine.controls().testcard);
+        let shows_grid = engine.controls().grid;
         let elapsed = self.since.0.elapsed();
         if elapsed >= STATUS_INTERVAL {
             self.status.frames_per_second =
                 stats.frames.saturating_sub(self.since.1) as f64 / elapsed.as_secs_f64();
             self.since = (self.since.0 + elapsed, stats.frames);
-        } else if scene == self.scene && shows_test_card == self.status.shows_test_card {
+        } else if scene == self.scene
+            && (shows_test_card, shows_grid) == (self.status.shows_test_card, self.status.shows_grid)
+        {
             return None;
         }
         self.scene = scene;
@@ -146,6 +152,7 @@ impl StatusKeeper {
             late_frames: stats.late_frames,
             last_drawn: stats.last_drawn.clone(),
             shows_test_card,
+            shows_grid,
             ..self.status
         };
         Some(self.status.clone())
@@ -157,14 +164,21 @@ fn take_requests(requests: &Receiver<Request>, engine: &mut Engine, commands: &m
     for request in requests.try_iter() {
         match request {
             Request::Command(command) => commands.push(command),
-            Request::Mouse(pixel, action) => {
-                let on_canvas =
-                    engine.stage.pin().to_canvas(pixel).map(|at| at / engine.settings().size.as_dvec2());
+            Request::Mouse(output, pixel, action) => {
+                let on_canvas = engine
+                    .stage
+                    .mapper
+                    .screen(output)
+                    .and_then(|screen| screen.to_canvas(pixel))
+                    .map(|at| at / engine.settings().size.as_dvec2());
                 commands.extend(
                     on_canvas.map(|at| Command::Mouse(MouseEvent { position: at.as_vec2(), action })),
                 );
             }
-            Request::Panel(pixels) => engine.stage.show_panel(pixels.as_deref()),
+            Request::Panel(shown) => {
+                engine.stage.show_panel(shown.as_ref().map(|(output, pixels)| (*output, &pixels[..])))
+            }
+            Request::Edit(venue, marks) => engine.edit_venue(*venue, marks),
             Request::Redraw => engine.invalidate(),
             Request::Quit => return false,
         }
@@ -195,14 +209,14 @@ pub fn play(
     // The first frame opens the first interval, and so does not count within it.
     let mut status = StatusKeeper { status, scene: None, since: (start, 1) };
     while !is_interrupted() {
-        let target = sink.wait(start + pacer.next_deadline(), &mut engine, &mut stats);
+        let targets = sink.wait(start + pacer.next_deadline(), &mut engine, &mut stats);
         let tick = pacer.take(start.elapsed());
         stats.late_frames += tick.skipped.saturating_sub(tick.frame.saturating_sub(end));
         if !take_requests(requests, &mut engine, &mut commands) || tick.frame >= end {
             break;
         }
-        let report = engine.frame(tick.frame, &commands, target.as_ref());
-        drop(target);
+        let report = engine.frame_on(tick.frame, &commands, &targets);
+        drop(targets);
         commands.clear();
         stats.record_work(&report);
         sink.show(&report, &mut engine, &mut stats);
@@ -212,6 +226,7 @@ pub fn play(
             .iter_mut()
             .flat_map(|journal| journal.drain(..))
             .for_each(|line| notify(Notice::Applied(line)));
+        engine.new_venue.take().into_iter().for_each(|venue| notify(Notice::Venue(venue.into())));
         status.next(&mut engine, &stats).into_iter().for_each(|status| notify(Notice::Status(status)));
     }
     sink.close(&mut stats);

@@ -5,19 +5,11 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
 use crossbeam_channel::{Receiver, Sender};
-use glam::{UVec2, Vec4};
+use glam::UVec2;
 use wgpu::CurrentSurfaceTexture as Acquired;
 
-use super::player::{self, Request, Sink};
-use crate::clock::Pacer;
-use crate::engine::{Engine, FrameReport, Stats};
 use crate::gpu::{Gpu, TARGET_FORMAT};
 use crate::problem::Problem;
-
-/// A window that yields no image for this long is hidden, and the show runs on without it.
-const PATIENCE: Duration = Duration::from_millis(200);
-/// How long a new window may take to appear before the clock starts regardless.
-const OPENING_TIME: Duration = Duration::from_millis(500);
 
 /// A window's latest size, shared without a lock.
 #[derive(Clone, Default)]
@@ -28,7 +20,7 @@ impl SharedSize {
         self.0.store(bytemuck::cast([size.width, size.height]), Ordering::Relaxed);
     }
 
-    fn get(&self) -> UVec2 {
+    pub fn get(&self) -> UVec2 {
         UVec2::from_array(bytemuck::cast(self.0.load(Ordering::Relaxed)))
     }
 }
@@ -39,7 +31,7 @@ enum Image {
     Held(wgpu::SurfaceTexture, wgpu::TextureView),
 }
 
-pub struct WindowSink {
+pub struct SwapChain {
     image: Image,
     gpu: Gpu,
     surface: Arc<wgpu::Surface<'static>>,
@@ -49,18 +41,18 @@ pub struct WindowSink {
     configured: Option<UVec2>,
     /// The size at which the surface last called itself suboptimal; some always do.
     suboptimal_at: Option<UVec2>,
-    refresh_hertz: Option<f64>,
-    presents_per_frame: u32,
+    /// How it presents when it must keep no other window waiting.
+    free_mode: wgpu::PresentMode,
+    sets_pace: bool,
+    /// Whether its images have been replaced since this was last cleared.
+    pub is_blank: bool,
 }
 
-impl WindowSink {
-    pub fn new(
-        gpu: &Gpu,
-        surface: wgpu::Surface<'static>,
-        size: SharedSize,
-        refresh_hertz: Option<f64>,
-    ) -> Result<Self, Problem> {
-        if !surface.get_capabilities(&gpu.adapter).formats.contains(&TARGET_FORMAT) {
+impl SwapChain {
+    pub fn new(gpu: &Gpu, surface: wgpu::Surface<'static>, size: SharedSize) -> Result<Self, Problem> {
+        let offered = surface.get_capabilities(&gpu.adapter);
+        let free_mode = offered.present_modes.into_iter().find(|mode| *mode == wgpu::PresentMode::Mailbox);
+        if !offered.formats.contains(&TARGET_FORMAT) {
             return Err(Problem::new("this GPU cannot draw to the display with 8 bits a colour"));
         }
         let surface = Arc::new(surface);
@@ -79,13 +71,21 @@ impl WindowSink {
             size,
             configured: None,
             suboptimal_at: None,
-            refresh_hertz,
-            presents_per_frame: 1,
+            free_mode: free_mode.unwrap_or(wgpu::PresentMode::Fifo),
+            sets_pace: true,
+            is_blank: true,
         })
     }
 
+    /// Only one window waits for its display's refresh.
+    pub fn set_pace(&mut self, sets_pace: bool) {
+        if std::mem::replace(&mut self.sets_pace, sets_pace) != sets_pace {
+            self.configured = None;
+        }
+    }
+
     /// Asks for the next image, after fitting the swap chain to the window.
-    fn request(&mut self, engine: &mut Engine) {
+    fn request(&mut self) {
         let size = self.size.get().min(UVec2::splat(self.gpu.device.limits().max_texture_dimension_2d));
         if size.min_element() == 0 {
             return;
@@ -97,24 +97,24 @@ impl WindowSink {
                 color_space: wgpu::SurfaceColorSpace::Auto,
                 width: size.x,
                 height: size.y,
-                present_mode: wgpu::PresentMode::Fifo,
+                present_mode: if self.sets_pace { wgpu::PresentMode::Fifo } else { self.free_mode },
                 desired_maximum_frame_latency: 2,
                 alpha_mode: wgpu::CompositeAlphaMode::Auto,
                 view_formats: Vec::new(),
             };
             self.surface.configure(&self.gpu.device, &configuration);
-            engine.invalidate();
+            self.is_blank = true;
         }
         self.ask.send(()).ok();
         self.image = Image::Asked { is_overdue: false };
     }
 
-    fn receive(&mut self, is_overdue: bool) {
+    fn receive(&mut self, deadline: Instant) {
         let hold = |texture: wgpu::SurfaceTexture| {
             let view = texture.texture.create_view(&Default::default());
             Image::Held(texture, view)
         };
-        self.image = match self.acquired.recv_timeout(if is_overdue { Duration::ZERO } else { PATIENCE }) {
+        self.image = match self.acquired.recv_deadline(deadline) {
             Ok(Acquired::Success(texture)) => hold(texture),
             Ok(Acquired::Suboptimal(texture)) if self.suboptimal_at == self.configured => hold(texture),
             Ok(Acquired::Suboptimal(_)) => {
@@ -133,14 +133,15 @@ impl WindowSink {
         };
     }
 
-    fn target(&mut self, engine: &mut Engine) -> Option<wgpu::TextureView> {
+    /// The image to draw on, if one comes by `deadline`. A window that has missed one is not waited for again.
+    pub fn target(&mut self, deadline: Instant) -> Option<wgpu::TextureView> {
         // A second try follows a resize.
         for _ in 0..2 {
             if matches!(self.image, Image::None) {
-                self.request(engine);
+                self.request();
             }
             if let Image::Asked { is_overdue } = self.image {
-                self.receive(is_overdue);
+                self.receive(if is_overdue { Instant::now() } else { deadline });
             }
             match &self.image {
                 Image::Held(_, view) if self.configured == Some(self.size.get()) => {
@@ -154,58 +155,18 @@ impl WindowSink {
         None
     }
 
-    fn present(&mut self, engine: &mut Engine) {
+    pub fn present(&mut self) {
         if let Image::Held(texture, _) = std::mem::replace(&mut self.image, Image::None) {
             self.gpu.queue.present(texture);
-            self.request(engine);
-        }
-    }
-}
-
-impl Sink for WindowSink {
-    fn open(&mut self, engine: &mut Engine, requests: &Receiver<Request>) {
-        // The first request comes when the window appears.
-        let mut arrival = crossbeam_channel::Select::new();
-        arrival.recv(requests);
-        arrival.ready_timeout(OPENING_TIME).ok();
-        // A software GPU pays dearly for a repeat, and its displays have no vsync to keep step with.
-        let refresh_hertz = self.refresh_hertz.filter(|_| !self.gpu.is_software());
-        self.presents_per_frame =
-            refresh_hertz.map_or(1, |hertz| Pacer::presents_per_frame(engine.settings().rate, hertz));
-        engine.stage.keeps_canvas = self.presents_per_frame > 1;
-        // Each image of the swap chain is slow the first time it is used.
-        for _ in 0..3 {
-            let Some(view) = self.target(engine) else { break };
-            let recorder = &mut engine.stage.painter.recorder;
-            recorder.pass_on(&view, Some(Vec4::W));
-            recorder.submit();
-            self.present(engine);
+            self.request();
         }
     }
 
-    fn wait(&mut self, deadline: Instant, engine: &mut Engine, _: &mut Stats) -> Option<wgpu::TextureView> {
-        player::sleep_until(deadline);
-        self.target(engine)
-    }
-
-    fn show(&mut self, report: &FrameReport, engine: &mut Engine, stats: &mut Stats) {
-        if report.submission.is_some() {
-            self.present(engine);
-        }
-        stats.record_shown();
-        for _ in (1..self.presents_per_frame).filter(|_| report.submission.is_some()) {
-            let Some(view) = self.target(engine) else { break };
-            engine.invalidate();
-            engine.draw(Some(&view));
-            self.present(engine);
-        }
-    }
-
-    fn close(&mut self, _: &mut Stats) {
+    /// Waits for an image that has been asked for, and gives it back.
+    pub fn finish(&mut self, patience: Duration) {
         if let Image::Asked { .. } = self.image {
-            self.acquired.recv_timeout(PATIENCE).ok();
+            self.acquired.recv_timeout(patience).ok();
         }
         self.image = Image::None;
-        self.gpu.wait();
     }
 }

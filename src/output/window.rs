@@ -1,161 +1,191 @@
-//! The output window, on the main thread: placing it, its keys and its title.
+//! The main thread: keeps a window open on each output's display, and routes their events.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use crossbeam_channel::Sender;
+use crossbeam_channel::{Receiver, Sender};
 use glam::{DVec2, UVec2};
 use winit::application::ApplicationHandler;
-use winit::dpi::PhysicalSize;
-use winit::event::{Modifiers, WindowEvent};
-use winit::event_loop::{ActiveEventLoop, EventLoopProxy};
-use winit::monitor::MonitorHandle;
-use winit::window::{Fullscreen, Window, WindowId};
+use winit::event::WindowEvent;
+use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoopProxy};
+use winit::window::WindowId;
 
 use super::awake::Awake;
-use super::player::{self, FrameThread, Job, Listener, Notice, Request, Status};
-use super::surface::{SharedSize, WindowSink};
+use super::desk::{Desk, Wish};
+use super::display::{self, Display};
+use super::pane::Pane;
+use super::player::{self, FrameThread, Job, Listener, Notice, Request};
+use super::seating::{Seat, Seating};
+use super::sink::{Change, Opened, WindowSink};
+use super::surface::SwapChain;
 use super::x11::X11;
-use super::{display, panel};
-use crate::control::{HELP, KeyAction, KeyMap, translate_key};
-use crate::engine::Command;
 use crate::gpu::Gpu;
 use crate::problem::{Error, Problem};
-use crate::scene::{KeyEvent, MouseAction, MouseButton};
-use crate::show::{DisplayChoice, Keys};
+use crate::scene::{MouseAction, MouseButton};
+use crate::show::venue::DisplayChoice;
+use crate::show::{Keys, Venue};
 
-/// How much of its display's width and height a show takes when it leaves fullscreen.
-const MOST_WINDOWED_SHARE: f64 = 0.8;
+/// How often the displays are listed, as winit has no event for their coming and going.
+const LOOK_INTERVAL: Duration = Duration::from_millis(250);
 
 pub struct WindowOptions {
+    /// In place of the first output's.
     pub display: Option<DisplayChoice>,
+    pub venue: Venue,
+    pub canvas: UVec2,
     pub is_fullscreen: bool,
     pub keys: Keys,
 }
 
-struct Output {
-    window: Arc<Window>,
-    monitor: Option<MonitorHandle>,
+struct App<'a> {
+    pending: Option<(Job, Receiver<Request>, Receiver<Change>)>,
+    proxy: EventLoopProxy<Notice>,
+    listener: &'a mut dyn Listener,
+    desk: Desk,
+    seating: Seating,
     x11: Option<X11>,
-    windowed_size: UVec2,
-    is_fullscreen: bool,
-    size: SharedSize,
-    requests: Sender<Request>,
-    keys: KeyMap,
-    modifiers: Modifiers,
-    cursor: DVec2,
-    status: Status,
-    shows_help: bool,
-    shows_statistics: bool,
-    has_appeared: bool,
+    instance: wgpu::Instance,
+    gpu: Option<Gpu>,
+    changes: Sender<Change>,
+    panes: Vec<Pane>,
+    /// What has been said of the outputs that have no window.
+    waiting: Vec<String>,
+    is_loaded: bool,
+    was_editing: bool,
+    next_look: Instant,
+    thread: Result<FrameThread, Problem>,
 }
 
-impl Output {
-    fn send(&self, request: Request) {
-        // This fails only once the show is over.
-        self.requests.send(request).ok();
+impl App<'_> {
+    fn is_managed(&self) -> bool {
+        self.x11.as_ref().is_none_or(|x11| x11.has_window_manager)
     }
 
-    fn unmanaged(&self) -> Option<&X11> {
-        self.x11.as_ref().filter(|x11| !x11.has_window_manager)
+    fn displays(&self, event_loop: &ActiveEventLoop) -> Vec<Display> {
+        self.x11.as_ref().and_then(X11::displays).unwrap_or_else(|| display::displays(event_loop).1)
     }
 
-    fn set_fullscreen(&mut self, is_fullscreen: bool) {
-        self.is_fullscreen = is_fullscreen;
-        self.window.set_cursor_visible(!is_fullscreen);
-        let windowed = PhysicalSize::new(self.windowed_size.x, self.windowed_size.y);
-        match (self.unmanaged(), &self.monitor) {
-            (Some(_), Some(monitor)) => {
-                self.window.set_outer_position(monitor.position());
-                _ = self.window.request_inner_size(if is_fullscreen { monitor.size() } else { windowed });
-            }
-            _ => self
-                .window
-                .set_fullscreen(is_fullscreen.then(|| Fullscreen::Borderless(self.monitor.clone()))),
+    fn open(&mut self, event_loop: &ActiveEventLoop, seat: Seat) -> Result<(), Problem> {
+        let pane = Pane::new(event_loop, seat, self.seating.is_fullscreen)?;
+        let surface = self.instance.create_surface(pane.window.clone()).map_err(|_| Gpu::none_found())?;
+        let gpu = match &mut self.gpu {
+            Some(gpu) => gpu,
+            none => none.insert(Gpu::open_for(&self.instance, Some(&surface))?),
+        };
+        let opened = Opened {
+            id: pane.window.id(),
+            chain: SwapChain::new(gpu, surface, pane.size.clone())?,
+            parts: pane.seat.parts.clone(),
+            refresh_hertz: pane.seat.display.as_ref().and_then(|display| display.refresh_hertz),
+        };
+        self.changes.send(Change::Open(opened.into())).ok();
+        self.panes.push(pane);
+        if self.is_loaded {
+            self.show(event_loop, self.panes.len() - 1);
         }
+        Ok(())
     }
 
-    fn refresh_panel(&self) {
-        let Status { scene, frames_per_second, late_frames, last_drawn, .. } = &self.status;
-        let (cpu, passes, draws) =
-            last_drawn.as_ref().map(|last| (last.cpu, last.passes, last.draw_calls)).unwrap_or_default();
-        let statistics = format!(
-            "{scene}\n{frames_per_second:.1} frames a second, {late_frames} late\n{:.2} ms CPU, {passes} passes, {draws} draws",
-            cpu.as_secs_f64() * 1000.0
-        );
-        let parts = [self.shows_statistics.then_some(statistics.as_str()), self.shows_help.then_some(HELP)];
-        let text = parts.into_iter().flatten().collect::<Vec<_>>().join("\n\n");
-        self.send(Request::Panel((!text.is_empty()).then(|| panel::draw(&text))));
+    fn show(&mut self, event_loop: &ActiveEventLoop, index: usize) {
+        let is_managed = self.is_managed();
+        let pane = &mut self.panes[index];
+        pane.set_fullscreen(event_loop, pane.is_fullscreen, is_managed, false);
+        pane.window.set_visible(true);
     }
 
-    fn set_status(&mut self, status: Status) {
-        let scene = status.scene.replace(char::is_control, " ");
-        self.window.set_title(&format!("{scene} - {:.0} fps - Throwlight", status.frames_per_second));
-        self.status = status;
-        if self.shows_statistics {
-            self.refresh_panel();
-        }
-    }
-
-    fn act(&mut self, action: KeyAction) {
-        let panel_before = (self.shows_help, self.shows_statistics);
-        match action {
-            KeyAction::Command(command) => self.send(Request::Command(command)),
-            KeyAction::Quit => self.send(Request::Quit),
-            KeyAction::Help => self.shows_help ^= true,
-            KeyAction::Statistics => self.shows_statistics ^= true,
-            KeyAction::Escape if panel_before != (false, false) => {
-                (self.shows_help, self.shows_statistics) = (false, false)
+    /// Closes the windows whose display has gone or moved, and opens those that are missing.
+    fn follow_displays(&mut self, event_loop: &ActiveEventLoop) -> Result<(), Problem> {
+        self.next_look = Instant::now() + LOOK_INTERVAL;
+        let displays = self.displays(event_loop);
+        let (mut seats, mut waiting) = self.seating.arrange(&self.desk.editor.venue().outputs, &displays);
+        let is_fullscreen = self.seating.is_fullscreen;
+        let spot = |seat: &Seat| match seat.display.as_ref().filter(|_| is_fullscreen) {
+            Some(display) => (Some((display.name.clone(), display.position)), display.size),
+            None => (None, seat.size),
+        };
+        self.panes.retain(|pane| {
+            let kept =
+                seats.iter().position(|seat| seat.parts == pane.seat.parts && spot(seat) == spot(&pane.seat));
+            if kept.is_none() {
+                // It is destroyed only once the frame thread lets go of it.
+                pane.window.set_visible(false);
+                self.changes.send(Change::Close(pane.window.id())).ok();
             }
-            KeyAction::Escape if self.status.shows_test_card => {
-                self.send(Request::Command(Command::Set("/testcard".into(), false.into())));
-            }
-            KeyAction::Escape => self.set_fullscreen(false),
-            KeyAction::Fullscreen => {
-                // The window may have been dragged to another display, which takes a window manager.
-                if !self.is_fullscreen && (self.unmanaged().is_none() || self.monitor.is_none()) {
-                    self.monitor = self.window.current_monitor().or(self.monitor.take());
-                }
-                self.set_fullscreen(!self.is_fullscreen);
+            kept.map(|index| seats.remove(index)).is_some()
+        });
+        for seat in seats {
+            match self.open(event_loop, seat) {
+                Err(problem) if self.is_loaded => waiting.push(format!("cannot open a window: {problem}")),
+                opened => opened?,
             }
         }
-        if panel_before != (self.shows_help, self.shows_statistics) {
-            self.refresh_panel();
+        waiting
+            .iter()
+            .filter(|text| !self.waiting.contains(text))
+            .for_each(|text| self.listener.warning(text));
+        self.waiting = waiting;
+        Ok(())
+    }
+
+    fn start(
+        &mut self,
+        event_loop: &ActiveEventLoop,
+        (job, requests, changes): (Job, Receiver<Request>, Receiver<Change>),
+    ) -> Result<FrameThread, Problem> {
+        // A venue's display may be switched on later, but one that was just typed is there or misspelt.
+        display::choose(&self.displays(event_loop), self.seating.first_choice.as_ref())?;
+        self.follow_displays(event_loop)?;
+        let gpu = self.gpu.take().map_or_else(|| Gpu::open_for(&self.instance, None), Ok)?;
+        let (mut sink, proxy) = (WindowSink::new(self.gpu.insert(gpu.clone()), changes), self.proxy.clone());
+        if let Some(x11) = &self.x11 {
+            let proxy = proxy.clone();
+            x11.watch_displays(move || proxy.send_event(Notice::Displays).is_ok());
+        }
+        player::spawn(move || {
+            player::play(job, &gpu, &mut sink, &requests, &|notice| _ = proxy.send_event(notice))
+        })
+    }
+}
+
+impl ApplicationHandler<Notice> for App<'_> {
+    fn resumed(&mut self, event_loop: &ActiveEventLoop) {
+        if let Some(pending) = self.pending.take() {
+            self.thread = self.start(event_loop, pending);
+        }
+        if self.thread.is_err() {
+            event_loop.exit();
         }
     }
 
-    fn key(&mut self, event: &winit::event::KeyEvent) {
-        let Some(key) = translate_key(&event.logical_key, event.physical_key) else { return };
-        let (is_pressed, held) = (event.state.is_pressed(), self.modifiers.state());
-        if self.keys.keys == Keys::All {
-            self.send(Request::Command(Command::Key(KeyEvent { key, is_pressed })));
-        }
-        // Alt+Tab and its kin belong to the desktop.
-        if is_pressed && !held.alt_key() {
-            let action = self.keys.press(key, held.control_key() || held.super_key(), Instant::now());
-            action.into_iter().for_each(|action| self.act(action));
-        }
-    }
-
-    fn event(&mut self, event: WindowEvent) {
+    fn window_event(&mut self, event_loop: &ActiveEventLoop, id: WindowId, event: WindowEvent) {
+        let (is_managed, desk) = (self.is_managed(), &mut self.desk);
+        let Some(index) = self.panes.iter().position(|pane| pane.window.id() == id) else { return };
+        let pane = &mut self.panes[index];
         match event {
-            WindowEvent::CloseRequested | WindowEvent::Destroyed => self.send(Request::Quit),
-            WindowEvent::Resized(size) => self.size.set(size),
-            WindowEvent::ModifiersChanged(modifiers) => self.modifiers = modifiers,
-            WindowEvent::KeyboardInput { event, is_synthetic: false, .. } if !event.repeat => {
-                self.key(&event)
+            WindowEvent::CloseRequested | WindowEvent::Destroyed => desk.send(Request::Quit),
+            WindowEvent::Resized(size) => pane.size.set(size),
+            // The desktop may have taken it off a display that has gone.
+            WindowEvent::Moved(_) => self.next_look = Instant::now(),
+            WindowEvent::ModifiersChanged(modifiers) => desk.modifiers = modifiers,
+            WindowEvent::KeyboardInput { event, is_synthetic: false, .. } => {
+                match desk.key(pane.pointed(None).0, &event) {
+                    Some(Wish::ToggleFullscreen) => {
+                        pane.set_fullscreen(event_loop, !pane.is_fullscreen, is_managed, true)
+                    }
+                    Some(Wish::LeaveFullscreen) => pane.set_fullscreen(event_loop, false, is_managed, true),
+                    None => {}
+                }
             }
             WindowEvent::RedrawRequested => {
-                if !std::mem::replace(&mut self.has_appeared, true) {
-                    self.size.set(self.window.inner_size());
+                if !std::mem::replace(&mut pane.has_appeared, true) {
+                    pane.size.set(pane.window.inner_size());
                 }
-                self.unmanaged().into_iter().for_each(|x11| x11.focus(&self.window));
-                self.send(Request::Redraw);
+                self.x11.iter().filter(|_| !is_managed).for_each(|x11| x11.focus(&pane.window));
+                desk.send(Request::Redraw);
             }
             WindowEvent::CursorMoved { position, .. } => {
-                self.cursor = DVec2::new(position.x, position.y);
-                self.send(Request::Mouse(self.cursor, MouseAction::Move));
+                pane.cursor = DVec2::new(position.x, position.y);
+                desk.mouse(pane.pointed(desk.editor.dragged_output()), MouseAction::Move);
             }
             WindowEvent::MouseInput { state, button, .. } => {
                 let button = match button {
@@ -169,104 +199,54 @@ impl Output {
                 } else {
                     MouseAction::Release(button)
                 };
-                self.send(Request::Mouse(self.cursor, action));
+                desk.mouse(pane.pointed(desk.editor.dragged_output()), action);
             }
             _ => {}
-        }
-    }
-}
-
-struct App<'a> {
-    pending: Option<(Job, WindowOptions)>,
-    proxy: EventLoopProxy<Notice>,
-    listener: &'a mut dyn Listener,
-    output: Option<Output>,
-    thread: Result<FrameThread, Problem>,
-}
-
-impl App<'_> {
-    fn start(
-        &mut self,
-        event_loop: &ActiveEventLoop,
-        job: Job,
-        options: WindowOptions,
-    ) -> Result<FrameThread, Problem> {
-        let (monitors, displays) = display::displays(event_loop);
-        let chosen = display::choose(&displays, options.display.as_ref())?;
-        // A window that is not for the projector opens wherever the desktop puts it.
-        let monitor = chosen
-            .filter(|_| options.is_fullscreen || options.display.is_some())
-            .map(|index| monitors[index].clone());
-        // Were it to reach over to another display on leaving fullscreen, F would bring it back there.
-        let display = chosen.filter(|_| options.is_fullscreen).map(|index| displays[index].size);
-        let room = display.map_or(DVec2::INFINITY, |size| size.as_dvec2() * MOST_WINDOWED_SHARE);
-        let shrink = (room / job.output.as_dvec2()).min_element().min(1.0);
-        let windowed_size = (job.output.as_dvec2() * shrink).round().as_uvec2().max(UVec2::ONE);
-        // Hidden while the show loads, so that the progress bar can be seen.
-        let mut attributes = Window::default_attributes().with_title("Throwlight").with_visible(false);
-        attributes = attributes.with_inner_size(PhysicalSize::new(windowed_size.x, windowed_size.y));
-        attributes.position = monitor.as_ref().map(|monitor| monitor.position().into());
-        let window = Arc::new(event_loop.create_window(attributes).map_err(Problem::new)?);
-
-        let instance = Gpu::instance();
-        let surface = instance.create_surface(window.clone()).map_err(|_| Gpu::none_found())?;
-        let gpu = Gpu::open_for(&instance, Some(&surface))?;
-        let (size, (sender, requests)) = (SharedSize::default(), crossbeam_channel::unbounded());
-        size.set(window.inner_size());
-        let refresh_hertz =
-            chosen.filter(|_| monitor.is_some()).and_then(|index| displays[index].refresh_hertz);
-        let mut sink = WindowSink::new(&gpu, surface, size.clone(), refresh_hertz)?;
-        self.output = Some(Output {
-            window,
-            monitor,
-            x11: X11::connect(event_loop),
-            windowed_size,
-            is_fullscreen: options.is_fullscreen,
-            size,
-            requests: sender,
-            keys: KeyMap::new(options.keys),
-            modifiers: Modifiers::default(),
-            cursor: DVec2::ZERO,
-            status: Status::default(),
-            shows_help: false,
-            shows_statistics: false,
-            has_appeared: false,
-        });
-        let proxy = self.proxy.clone();
-        player::spawn(move || {
-            player::play(job, &gpu, &mut sink, &requests, &|notice| _ = proxy.send_event(notice))
-        })
-    }
-}
-
-impl ApplicationHandler<Notice> for App<'_> {
-    fn resumed(&mut self, event_loop: &ActiveEventLoop) {
-        if let Some((job, options)) = self.pending.take() {
-            self.thread = self.start(event_loop, job, options);
-        }
-        if self.thread.is_err() {
-            event_loop.exit();
-        }
-    }
-
-    fn window_event(&mut self, _: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
-        if let Some(output) = &mut self.output {
-            output.event(event);
         }
     }
 
     fn user_event(&mut self, event_loop: &ActiveEventLoop, notice: Notice) {
         notice.tell(self.listener);
-        match (notice, &mut self.output) {
-            (Notice::Finished, _) => event_loop.exit(),
-            (Notice::Status(status), Some(output)) => output.set_status(status),
-            (Notice::Loaded, Some(output)) => {
-                output.set_fullscreen(output.is_fullscreen);
-                output.window.set_visible(true);
-                output.window.focus_window();
+        match notice {
+            Notice::Finished => event_loop.exit(),
+            Notice::Status(status) => {
+                let title = self.desk.set_status(status);
+                self.panes.iter().for_each(|pane| pane.window.set_title(&title));
             }
+            Notice::Loaded => {
+                self.is_loaded = true;
+                (0..self.panes.len()).for_each(|index| self.show(event_loop, index));
+                self.panes.first().into_iter().for_each(|pane| pane.window.focus_window());
+            }
+            Notice::Venue(venue) => {
+                self.desk.editor.replace(*venue);
+                self.next_look = Instant::now();
+            }
+            Notice::Displays => self.next_look = Instant::now(),
             _ => {}
         }
+    }
+
+    fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
+        if !self.is_loaded {
+            return;
+        }
+        if Instant::now() >= self.next_look {
+            self.follow_displays(event_loop).unwrap_or_else(|problem| self.listener.problem(&problem));
+        }
+        let was_open = std::mem::replace(&mut self.was_editing, self.desk.editor.is_open());
+        for pane in &self.panes {
+            let size = pane.size.get().max(UVec2::ONE);
+            pane.seat
+                .parts
+                .iter()
+                .for_each(|part| self.desk.editor.set_size(part.output, part.within(size).1));
+            if was_open != self.desk.editor.is_open() {
+                pane.window.set_cursor_visible(self.desk.editor.is_open() || !pane.is_fullscreen);
+            }
+        }
+        self.desk.show_edits().iter().for_each(|problem| self.listener.problem(problem));
+        event_loop.set_control_flow(ControlFlow::WaitUntil(self.next_look));
     }
 }
 
@@ -274,11 +254,23 @@ pub fn run_in_window(job: Job, options: WindowOptions, listener: &mut dyn Listen
     let event_loop = display::event_loop()?;
     let _awake = Awake::hold();
     let thread = Err(Problem::new("the window never opened"));
+    let ((sender, requests), (changes, changed)) =
+        (crossbeam_channel::unbounded(), crossbeam_channel::unbounded());
     let mut app = App {
-        pending: Some((job, options)),
+        pending: Some((job, requests, changed)),
         proxy: event_loop.create_proxy(),
         listener,
-        output: None,
+        desk: Desk::new(sender, options.keys, options.venue, options.canvas),
+        seating: Seating::new(options.display, options.is_fullscreen, options.canvas),
+        x11: X11::connect(&event_loop),
+        instance: Gpu::instance(),
+        gpu: None,
+        changes,
+        panes: Vec::new(),
+        waiting: Vec::new(),
+        is_loaded: false,
+        was_editing: false,
+        next_look: Instant::now(),
         thread,
     };
     // winit panics when some requests find the display gone.

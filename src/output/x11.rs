@@ -1,4 +1,4 @@
-//! What winit leaves undone on X11: life without a window manager, the screen saver, and a server that dies.
+//! What winit leaves undone on X11: life without a window manager, hot-plugging, the screen saver, and a server that dies.
 
 use std::ffi::c_int;
 use std::io::Write;
@@ -7,6 +7,7 @@ use winit::raw_window_handle::{HasDisplayHandle, RawDisplayHandle};
 use winit::window::Window;
 use x11_dl::xlib::{Display, Xlib};
 use x11rb::connection::Connection;
+use x11rb::protocol::randr::{ConnectionExt as _, NotifyMask};
 use x11rb::protocol::screensaver::ConnectionExt as _;
 use x11rb::protocol::xproto::{ConnectionExt as _, EventMask, InputFocus};
 use x11rb::rust_connection::RustConnection;
@@ -21,6 +22,7 @@ extern "C" fn on_lost_server(_: *mut Display) -> c_int {
 /// Holds the screen saver and display power saving off for as long as it lives.
 pub struct X11 {
     connection: RustConnection,
+    root: u32,
     pub has_window_manager: bool,
 }
 
@@ -43,7 +45,41 @@ impl X11 {
             connection.get_window_attributes(connection.setup().roots[screen].root).ok()?.reply().ok()?;
         // Redirecting the root's children is what makes a program a window manager.
         let has_window_manager = root.all_event_masks.contains(EventMask::SUBSTRUCTURE_REDIRECT);
-        Some(Self { connection, has_window_manager })
+        Some(Self { root: connection.setup().roots[screen].root, connection, has_window_manager })
+    }
+
+    /// Calls `tell` from another thread whenever the displays change, until it says to stop.
+    pub fn watch_displays(&self, tell: impl Fn() -> bool + Send + 'static) {
+        let root = self.root;
+        std::thread::spawn(move || {
+            let (connection, _) = x11rb::connect(None).ok()?;
+            let changes = NotifyMask::SCREEN_CHANGE | NotifyMask::CRTC_CHANGE | NotifyMask::OUTPUT_CHANGE;
+            connection.randr_select_input(root, changes).ok()?.check().ok()?;
+            while connection.wait_for_event().is_ok() && tell() {}
+            Some(())
+        });
+    }
+
+    /// As they are now, in winit's order; its own list can lag behind.
+    pub fn displays(&self) -> Option<Vec<super::display::Display>> {
+        let connection = &self.connection;
+        let all = connection.randr_get_screen_resources_current(self.root).ok()?.reply().ok()?;
+        let primary = connection.randr_get_output_primary(self.root).ok()?.reply().ok()?.output;
+        let describe = |crtc: &u32| {
+            let crtc = connection.randr_get_crtc_info(*crtc, x11rb::CURRENT_TIME).ok()?.reply().ok()?;
+            let (output, mode) =
+                (*crtc.outputs.first()?, all.modes.iter().find(|mode| mode.id == crtc.mode)?);
+            let name = connection.randr_get_output_info(output, x11rb::CURRENT_TIME).ok()?.reply().ok()?.name;
+            let hertz = f64::from(mode.dot_clock) / f64::from(mode.htotal) / f64::from(mode.vtotal);
+            Some(super::display::Display {
+                name: String::from_utf8_lossy(&name).into(),
+                position: glam::IVec2::new(crtc.x.into(), crtc.y.into()),
+                size: glam::UVec2::new(crtc.width.into(), crtc.height.into()),
+                refresh_hertz: Some(hertz).filter(|hertz| hertz.is_normal()),
+                is_primary: output == primary,
+            })
+        };
+        Some(all.crtcs.iter().filter_map(describe).collect())
     }
 
     pub fn focus(&self, window: &Window) {

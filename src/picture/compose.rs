@@ -18,10 +18,10 @@ use crate::mapping::Region;
 use crate::show::Blend;
 
 /// A stack at one moment.
-struct Moment<'a> {
-    stack: &'a Stack,
-    values: Values<'a>,
-    picture_of: &'a dyn Fn(&Origin) -> &'a Texture,
+pub(super) struct Moment<'a> {
+    pub stack: &'a Stack,
+    pub values: Values<'a>,
+    pub picture_of: &'a dyn Fn(&Origin) -> &'a Texture,
 }
 
 impl Stack {
@@ -221,7 +221,7 @@ impl Moment<'_> {
         }
     }
 
-    fn single(&self, index: usize, sheet: &mut Sheet<'_>, painter: &mut Painter) {
+    pub(super) fn single(&self, index: usize, sheet: &mut Sheet<'_>, painter: &mut Painter) {
         let (layer, shown) = (&self.stack.layers[index], &self.stack.compiled.layers[index]);
         let (placement, blend, opacity) = (&layer.placement, layer.look.blend, layer.look.opacity);
         let draw_alone = |painter: &mut Painter, to: &Destination, ground: Vec4, opacity: f32| {
@@ -239,24 +239,10 @@ impl Moment<'_> {
                 painter.draw(over, &to, Some(placement.bounds));
             }
             _ => {
-                let (apart, programs) = (painter.pool.take(), painter.programs.clone());
+                let apart = painter.pool.take();
                 // Faded only afterwards, since some modes magnify the rounding of a faint picture.
                 draw_alone(painter, &painter.plainly(&apart), Vec4::ZERO, 1.0);
-                if blend == Blend::Normal {
-                    let to = sheet.target(painter);
-                    painter.push_faded_picture(&apart, opacity, painter.picture_sampling(&to));
-                    painter.draw(&programs.overlay, &to, Some(placement.bounds));
-                } else {
-                    let backdrop = sheet.backdrop(painter);
-                    sheet.restart(painter, |painter, to| {
-                        painter.clear(to, Vec4::ZERO);
-                        painter.push_picture(&backdrop, painter.picture_sampling(to));
-                        painter.push_faded_picture(&apart, opacity, painter.picture_sampling(to));
-                        painter.push_uniforms(&[Vec4::X * blend as u8 as f32]);
-                        painter.draw(&programs.any_blend, to, None);
-                    });
-                }
-                painter.pool.give(apart);
+                sheet.lay(painter, apart, &layer.look, placement.bounds);
             }
         }
     }

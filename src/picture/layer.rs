@@ -62,6 +62,9 @@ pub struct Layer {
     pub source: Source,
     pub effects: Arc<[NodeId]>,
     pub is_node: bool,
+    /// The place of the canvas that it draws on, and its size if that is not the main one's.
+    pub feed: usize,
+    pub feed_size: Option<UVec2>,
     /// Of its source, in pixels.
     pub size: UVec2,
     pub look: Look,
@@ -92,9 +95,16 @@ impl Layer {
             }
             Content::Deck { .. } => Source::Deck { index: deck, state: DeckState::default() },
         };
+        let feed_size = document.feed.as_ref().and_then(|feed| feed.size);
         let mut layer = Self {
+            feed: document.feed.as_ref().map_or(0, |feed| feed.index),
+            feed_size,
             node: document.node,
-            size: if let Source::Image(texture) = &source { texture.size } else { canvas },
+            size: match &source {
+                Source::Image(texture) => texture.size,
+                Source::Solid | Source::Gradient | Source::Shader { .. } => feed_size.unwrap_or(canvas),
+                _ => canvas,
+            },
             source,
             effects: document.effects.as_slice().into(),
             is_node: document.is_node,
@@ -110,7 +120,7 @@ impl Layer {
     pub fn read(&mut self, scope: &Scope, canvas: UVec2) {
         let node = scope.node(self.node);
         self.look = node.read();
-        self.placement = Placement::new(&self.look, self.size, canvas);
+        self.placement = Placement::new(&self.look, self.size, self.feed_size.unwrap_or(canvas));
         self.is_opaque = match &self.source {
             Source::Solid => LayerType::read_own::<Solid>(node).color.0.w == 1.0,
             Source::Gradient => {
@@ -139,7 +149,7 @@ impl Layer {
         }
     }
 
-    fn is_shown(&self) -> bool {
+    pub(super) fn is_shown(&self) -> bool {
         !self.is_node && self.look.visible && self.look.opacity > 0.0 && self.placement.bounds.area() > 0.0
     }
 
@@ -186,7 +196,9 @@ impl Layer {
 pub fn find_live(layers: &[Layer], shown: &[Shown]) -> Vec<usize> {
     let mut live = Vec::with_capacity(layers.len());
     let mut cover: Option<&Layer> = None;
-    for (index, layer) in layers.iter().enumerate().rev().filter(|(_, layer)| layer.is_shown()) {
+    for (index, layer) in
+        layers.iter().enumerate().rev().filter(|(_, layer)| layer.is_shown() && layer.feed == 0)
+    {
         if cover.is_some_and(|cover| cover.placement.covers_canvas || cover.placement.hides(&layer.placement))
         {
             continue;

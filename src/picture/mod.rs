@@ -4,6 +4,7 @@ mod blur;
 mod compiled;
 mod compose;
 mod cuts;
+mod feeds;
 mod graph;
 mod kept;
 mod layer;

@@ -32,7 +32,19 @@ pub struct CommonPrograms {
     pub any_blend: Program,
 }
 
+/// What the painter keeps for each canvas while it is turned to another.
+struct Easel {
+    pool: TargetPool,
+    canvas: UVec2,
+    plain: Arc<Warp>,
+    whole: Placement,
+}
+
 pub struct Painter {
+    /// The canvas that it draws on: 0 for the main one, or else a feed.
+    pub feed: usize,
+    /// One for each feed. That of the current one holds the main canvas's things meanwhile.
+    easels: Vec<Easel>,
     pub recorder: Recorder,
     pub pool: TargetPool,
     pub canvas: UVec2,
@@ -68,6 +80,8 @@ impl Painter {
     pub fn new(resources: &Resources, canvas: UVec2) -> Result<Self, Problem> {
         let (gpu, programs) = (resources.gpu(), Programs::shared(resources)?);
         Ok(Self {
+            feed: 0,
+            easels: Vec::new(),
             recorder: Recorder::new(gpu),
             pool: TargetPool::new(gpu, canvas),
             canvas,
@@ -85,6 +99,26 @@ impl Painter {
             uniforms: vec![Vec4::ZERO],
             textures: Vec::new(),
         })
+    }
+
+    /// Makes room for another feed, with `targets` in its pool.
+    pub fn add_feed(&mut self, canvas: UVec2, targets: usize) {
+        let gpu = &self.recorder.gpu;
+        let (mut pool, plain) = (TargetPool::new(gpu, canvas), Arc::new(Warp::new(gpu, Pin::plain(canvas))));
+        pool.reserve(targets);
+        self.easels.push(Easel { pool, canvas, plain, whole: Placement::whole(canvas) });
+    }
+
+    /// Goes on to draw on another canvas. Gives the one that it was turned to.
+    pub fn turn_to(&mut self, feed: usize) -> usize {
+        for index in [self.feed, feed].into_iter().filter_map(|feed| feed.checked_sub(1)) {
+            let easel = &mut self.easels[index];
+            std::mem::swap(&mut self.pool, &mut easel.pool);
+            std::mem::swap(&mut self.canvas, &mut easel.canvas);
+            std::mem::swap(&mut self.plain, &mut easel.plain);
+            std::mem::swap(&mut self.whole, &mut easel.whole);
+        }
+        std::mem::replace(&mut self.feed, feed)
     }
 
     /// A canvas-sized target, drawn on pixel for pixel.

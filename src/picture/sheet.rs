@@ -4,6 +4,8 @@ use glam::Vec4;
 
 use super::{Destination, Painter};
 use crate::gpu::Texture;
+use crate::mapping::Region;
+use crate::show::{Blend, Look};
 
 pub enum State {
     /// Nothing is drawn yet; the picture is this premultiplied colour.
@@ -52,6 +54,26 @@ impl<'a> Sheet<'a> {
             }
         }
         self.target(painter)
+    }
+
+    /// Blends in a layer that was drawn `apart`, and gives that target back to the pool.
+    pub fn lay(&mut self, painter: &mut Painter, apart: Texture, look: &Look, bounds: Region) {
+        let (blend, opacity, programs) = (look.blend, look.opacity, painter.programs.clone());
+        if blend == Blend::Normal {
+            let to = self.target(painter);
+            painter.push_faded_picture(&apart, opacity, painter.picture_sampling(&to));
+            painter.draw(&programs.overlay, &to, Some(bounds));
+        } else {
+            let backdrop = self.backdrop(painter);
+            self.restart(painter, |painter, to| {
+                painter.clear(to, Vec4::ZERO);
+                painter.push_picture(&backdrop, painter.picture_sampling(to));
+                painter.push_faded_picture(&apart, opacity, painter.picture_sampling(to));
+                painter.push_uniforms(&[Vec4::X * blend as u8 as f32]);
+                painter.draw(&programs.any_blend, to, None);
+            });
+        }
+        painter.pool.give(apart);
     }
 
     /// The picture as a texture, for a draw that then calls `restart`.

@@ -40,6 +40,8 @@ pub struct Stack {
     /// The premultiplied colour under the bottom layer.
     pub(super) ground: Vec4,
     pub(super) live: Vec<usize>,
+    /// The layers that show on a feed.
+    fed: Vec<usize>,
     pub(super) plan: Plan,
     /// Changes whenever the picture of the plan's still layers does.
     pub(super) still_revision: u64,
@@ -118,6 +120,7 @@ impl Stack {
             compiled_at: 0,
             ground,
             live: Vec::new(),
+            fed: Vec::new(),
             plan: Plan::default(),
             still_revision: 0,
             facts: Vec::new(),
@@ -182,6 +185,10 @@ impl Stack {
     fn replan(&mut self) -> Vec<usize> {
         let was_live = std::mem::replace(&mut self.live, find_live(&self.layers, &self.compiled.layers));
         self.plan = Planner { facts: &self.facts, live: &self.live }.plan(&self.compiled.groups);
+        self.fed.clear();
+        self.fed.extend(
+            (0..).zip(&self.layers).filter(|(_, own)| own.feed > 0 && own.is_shown()).map(|(at, _)| at),
+        );
         was_live
     }
 
@@ -206,7 +213,7 @@ impl Stack {
             return false;
         }
         let was_still = self.plan.still_layers;
-        let was_live = self.replan();
+        let (was_fed, was_live) = (self.fed.len(), self.replan());
         let any_is_new = |layers: &[usize]| {
             has_new_ground || layers.iter().any(|layer| self.pictures[*layer].revision == self.tick)
         };
@@ -214,12 +221,12 @@ impl Stack {
         if *still != was_live[..was_still] || any_is_new(still) {
             self.still_revision = self.tick;
         }
-        any_is_new(&self.live) || self.live != was_live
+        any_is_new(&self.live) || self.live != was_live || any_is_new(&self.fed) || self.fed.len() != was_fed
     }
 
     /// Whether its picture changes with time.
     pub fn is_moving(&self) -> bool {
-        self.live.iter().any(|layer| self.pictures[*layer].is_moving)
+        self.live.iter().chain(&self.fed).any(|layer| self.pictures[*layer].is_moving)
     }
 
     pub fn is_opaque(&self) -> bool {

@@ -203,6 +203,7 @@ impl Wiring {
     }
 
     fn add_layer(&mut self, scope: &Scope, index: usize, layer: &Layer, canvas: Vec2) {
+        let canvas = layer.feed_size.map_or(canvas, |size| size.as_vec2());
         let own = Field { node: layer.node, index: Look::COUNT };
         let bare = match &layer.source {
             Source::Solid => Op::Solid(own),

@@ -194,6 +194,9 @@ impl<'a> DrawContext<'a> {
         self.progress = Progress::Drawn;
         if self.is_rehearsal() {
             stack.rehearse(self.painter, self.destination, self.scope);
+        } else if self.painter.feed > 0 {
+            let to = (self.destination, Vec4::ZERO);
+            stack.draw_feed(self.painter, to, self.kept, self.time, self.scope, &mut NoDecks);
         } else {
             stack.draw(self.painter, self.destination, self.kept, self.time, self.scope, &mut NoDecks);
         }

@@ -22,6 +22,8 @@ pub(super) struct Scene {
     /// How many decks show it. It runs once however many do.
     pub decks: usize,
     updated_in: Option<u64>,
+    /// Whether it comes from a show file.
+    has_layers: bool,
 }
 
 impl Scene {
@@ -90,7 +92,16 @@ impl SceneManager {
     }
 
     fn scene(element: Box<dyn SceneElement>, scope: Scope) -> Scene {
-        Scene { element, scope, label: None, seconds: None, is_loaded: false, decks: 0, updated_in: None }
+        Scene {
+            element,
+            scope,
+            label: None,
+            seconds: None,
+            is_loaded: false,
+            decks: 0,
+            updated_in: None,
+            has_layers: false,
+        }
     }
 
     pub(crate) fn add(&mut self, name: &str, element: Box<dyn SceneElement>) -> Result<(), Problem> {
@@ -100,7 +111,7 @@ impl SceneManager {
     pub(crate) fn add_document(&mut self, document: SceneDocument) -> Result<(), Problem> {
         let SceneDocument { name, label, seconds, stack } = document;
         let element = Box::new(Layered::new(stack.own, stack.layers, stack.file));
-        self.add_scene(&name, Scene { label, seconds, ..Self::scene(element, stack.scope) })
+        self.add_scene(&name, Scene { label, seconds, has_layers: true, ..Self::scene(element, stack.scope) })
     }
 
     pub(crate) fn add_setlist(&mut self, setlist: Setlist) {
@@ -312,7 +323,9 @@ impl Decks for DecksAt<'_> {
     fn draw(&mut self, index: usize, painter: &mut Painter, destination: &Destination) {
         let time = self.manager.time(index, self.frame);
         let deck = &mut self.manager.decks[index];
-        match deck.scene.map(|scene| &mut self.manager.scenes[scene]).filter(|scene| scene.is_loaded) {
+        // A scene in Rust draws on the main canvas alone.
+        let draws = |scene: &&mut Scene| scene.is_loaded && (painter.feed == 0 || scene.has_layers);
+        match deck.scene.map(|scene| &mut self.manager.scenes[scene]).filter(draws) {
             Some(scene) => {
                 let mut context =
                     DrawContext::new(time, &mut scene.scope, painter, destination, &mut deck.kept);

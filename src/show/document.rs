@@ -37,6 +37,8 @@ attributes! {
         freeze: bool = false;
         /// Shows the test card in place of the show.
         testcard: bool = false;
+        /// Lays a grid and its name over each output.
+        grid: bool = false;
     }
 }
 
@@ -84,13 +86,15 @@ pub struct StackDocument {
     pub file: Option<MediaFile>,
     /// Changes when what the show file says of it does.
     pub digest: u64,
+    /// Only the top level has any.
+    pub feeds: Vec<super::Feed>,
 }
 
 impl StackDocument {
     pub fn new(own: Node) -> Self {
         let mut scope = Scope::default();
         let own = scope.add("", own);
-        Self { scope, own, layers: Vec::new(), file: None, digest: 0 }
+        Self { scope, own, layers: Vec::new(), file: None, digest: 0, feeds: Vec::new() }
     }
 }
 
@@ -163,6 +167,7 @@ impl Document {
             keys: root.get("keys").unwrap_or(defaults.keys),
         };
         let mut reader = LayerReader::new(file);
+        reader.feeds = super::Feed::read_all(&mut root);
         let mut tables = root.tables("scene", MOST_SCENES);
         let written: Vec<_> = tables.iter_mut().map(|table| table.name(&mut names)).collect();
         let read_scene = |(mut table, name): (Table<'_>, Option<String>)| {
@@ -181,6 +186,7 @@ impl Document {
         let (setlists, setlist_names) = setlist::read_all(&mut root, &names, &mut problems);
         let mut top = StackDocument::new(Node::with_defaults(Controls::schema()));
         reader.read_layers(&mut root, &mut top, Some(&setlist_names));
+        top.feeds = reader.feeds.clone();
         top.add_default_deck();
         problems.extend(top.scope.link(None));
         for scene in &mut scenes {

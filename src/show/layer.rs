@@ -49,11 +49,21 @@ pub struct LayerDocument {
     pub effects: Vec<NodeId>,
     /// Written as a `[[node]]`: it shows only where its `out` is connected.
     pub is_node: bool,
+    /// Where it draws, in place of the canvas.
+    pub feed: Option<super::Feed>,
 }
 
 impl LayerDocument {
     fn plain(name: &str, node: NodeId, content: Content) -> Self {
-        Self { name: name.into(), node, place: None, content, effects: Vec::new(), is_node: false }
+        Self {
+            name: name.into(),
+            node,
+            place: None,
+            content,
+            effects: Vec::new(),
+            is_node: false,
+            feed: None,
+        }
     }
 
     fn is_deck(&self) -> bool {
@@ -114,6 +124,7 @@ pub struct LayerReader {
     pub file: MediaFile,
     shaders: HashMap<PathBuf, shader_memo::Loaded>,
     pub left_out: Vec<Problem>,
+    pub feeds: Vec<super::Feed>,
 }
 
 /// A shader that comes with Throwlight or a plugin and needs no input, by the name of its node type.
@@ -157,7 +168,7 @@ fn is_source(table: &Table<'_>) -> bool {
 
 impl LayerReader {
     pub fn new(file: &MediaFile) -> Self {
-        Self { file: file.clone(), shaders: HashMap::new(), left_out: Vec::new() }
+        Self { file: file.clone(), shaders: HashMap::new(), left_out: Vec::new(), feeds: Vec::new() }
     }
 
     /// Reads the layers, nodes and connections of `owner`. Decks are allowed where `setlists` is given.
@@ -204,6 +215,7 @@ impl LayerReader {
     ) -> Option<&'s mut LayerDocument> {
         table.text("label");
         table.get::<glam::Vec2>("editor");
+        let feed = super::Feed::of_layer(&mut table, &self.feeds);
         let source = (!table.holds_table("source")).then(|| table.text("source")).flatten();
         let generator = table.peek_text("type").filter(|_| !table.contains("source")).and_then(generator);
         let of_type = if generator.is_some() && table.has("type") {
@@ -264,6 +276,7 @@ impl LayerReader {
             content: content?,
             effects,
             is_node: false,
+            feed,
         }))
     }
 

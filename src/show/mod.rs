@@ -1,6 +1,7 @@
 //! The show, venue and take documents: read and validated. Nothing here touches the GPU.
 
 mod document;
+mod feed;
 mod folder;
 mod layer;
 mod layer_types;
@@ -17,11 +18,12 @@ mod setlist;
 mod shader_memo;
 mod table;
 mod take;
-mod venue;
+pub(crate) mod venue;
 mod wires;
 
 pub(crate) use document::{Controls, Document, SceneAttributes, SceneDocument, StackDocument, parse_size};
 pub use document::{Keys, Settings};
+pub(crate) use feed::Feed;
 pub(crate) use layer::{Content, LayerDocument, MOST_DECKS};
 pub(crate) use layer_types::{Blend, Fit, Gradient, GradientShape, LayerType, Look, ModelView, Solid};
 pub(crate) use material::MaterialAttributes;
@@ -39,7 +41,6 @@ pub(crate) use save::ShowText;
 pub use setlist::{End, Entry, Setlist};
 pub(crate) use take::{Take, TakeHeader, TakeLine};
 pub use venue::Venue;
-pub(crate) use venue::{Corners, DisplayChoice, Surface};
 
 /// The newest version of the show, venue and take formats.
 const FORMAT: u64 = 1;

@@ -188,6 +188,7 @@ fn schema() -> Literal {
             "time_period": seconds,
             "keys": { "enum": Keys::WORDS },
             "scene": list(object(&SceneAttributes::schema(), stack(json!({ "name": text, "label": text, "seconds": seconds })))),
+            "feed": list(object(&[], json!({ "name": text, "label": text, "size": { "type": "array" } }))),
             "setlist": list(object(&[], json!({
                 "name": text,
                 "scenes": list(json!({ "type": ["string", "object"] })),
@@ -205,6 +206,7 @@ fn schema() -> Literal {
             "effects": list(reference("node")),
             "object": list(reference("object")),
             "setlist": text,
+            "to": text,
             "editor": editor,
         })),
         "object": typed(words(&[ObjectType::WORDS, SHAPES].concat()), object_cases, &Object::schema(), json!({ "parent": text, "init": text })),

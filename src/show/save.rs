@@ -49,7 +49,7 @@ fn spelling(table: &dyn TableLike, key: &str) -> String {
 }
 
 /// Sets or removes a key. The comments around one that is replaced stay.
-fn put(table: &mut dyn TableLike, key: &str, value: Option<Value>) {
+pub(super) fn put(table: &mut dyn TableLike, key: &str, value: Option<Value>) {
     let key = spelling(table, key);
     match (table.get_mut(&key), value) {
         (Some(Item::Value(old)), Some(mut value))
@@ -66,7 +66,7 @@ fn put(table: &mut dyn TableLike, key: &str, value: Option<Value>) {
 }
 
 pub struct ShowText {
-    document: DocumentMut,
+    pub(super) document: DocumentMut,
 }
 
 impl ShowText {
@@ -75,7 +75,7 @@ impl ShowText {
         Ok(Self { document })
     }
 
-    fn table(&mut self, origin: &[(&str, usize)]) -> Result<&mut dyn TableLike, String> {
+    pub(super) fn table(&mut self, origin: &[(&str, usize)]) -> Result<&mut dyn TableLike, String> {
         let mut table: &mut dyn TableLike = self.document.as_table_mut();
         for (key, index) in origin {
             let key = spelling(table, key);
@@ -88,7 +88,12 @@ impl ShowText {
     }
 
     /// Adds a table to the list `key` of `owner`, in whatever form that is written.
-    fn push(&mut self, owner: &Origin, key: &'static str, entries: Table) -> Result<Origin, String> {
+    pub(super) fn push(
+        &mut self,
+        owner: &Origin,
+        key: &'static str,
+        entries: Table,
+    ) -> Result<Origin, String> {
         let is_inline = owner.first().is_some_and(|(first, _)| {
             self.document.get(&spelling(self.document.as_table(), first)).is_some_and(Item::is_value)
         });
@@ -108,7 +113,7 @@ impl ShowText {
         Ok([owner.as_slice(), &[(key, index)]].concat())
     }
 
-    fn remove(&mut self, origin: &Origin) -> Result<(), String> {
+    pub(super) fn remove(&mut self, origin: &Origin) -> Result<(), String> {
         let Some(((key, index), owner)) = origin.split_last() else { return Ok(()) };
         let table = self.table(owner)?;
         let key = spelling(table, key);

@@ -1,22 +1,28 @@
 //! The integration tests, as one program so that it is linked once.
 
 mod blending;
+mod calibration;
 mod command_line;
 mod controls;
 mod decks;
+mod edge_blends;
 mod elements;
 mod expressions;
 mod faults;
 mod graph_edits;
 mod images;
+mod importing;
 mod mapping;
 mod picture_nodes;
 mod placement;
+#[cfg(target_os = "linux")]
+mod projectors;
 mod random_stacks;
 mod reloading;
 mod running_order;
 mod shaders;
 mod support;
+mod surfaces;
 mod switching;
 mod takes;
 mod value_nodes;

@@ -64,7 +64,11 @@ impl Camera {
             perspective_infinite_reverse(lens.fov.to_radians(), aspect, near)
         };
         let shift = Mat4::from_translation((lens.shift * Vec2::new(2.0, -2.0)).extend(0.0));
-        let to_clip = shift * projection * from.matrix();
+        Self::through(from, is_parallel, shift * projection)
+    }
+
+    fn through(from: Viewpoint, is_parallel: bool, projection: Mat4) -> Self {
+        let to_clip = projection * from.matrix();
         let [x, y, w] = [0, 1, 3].map(|row| to_clip.row(row));
         let sides = Mat4::from_cols(w + x, w - x, w + y, w - y);
         Self { from, is_parallel, to_clip, sides: [0, 1, 2, 3].map(|row| sides.row(row)) }
@@ -124,6 +128,13 @@ impl World {
     }
 
     pub(super) fn camera(&self, framing: &Framing, aspect: f32, scene: Bounds) -> Camera {
+        if let Some([view, projection]) = self.renderer.projector {
+            let pose = view.inverse();
+            let from =
+                Viewpoint::new(pose.w_axis.truncate(), -pose.z_axis.truncate(), pose.y_axis.truncate());
+            let near = from.sees(scene).min.z.abs().max(1e-6) * 1e-5;
+            return Camera::through(from, false, Mat4::from_scale(Vec3::new(1.0, 1.0, near)) * projection);
+        }
         let is_default = |slot: &u32| {
             let body = &self.nodes.bodies[*slot as usize];
             body.role == Role::Camera

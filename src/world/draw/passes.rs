@@ -34,6 +34,8 @@ pub struct Renderer {
     /// Whether a new kit is being made in the background. The old one draws meanwhile.
     is_waiting: bool,
     instances: Instances,
+    /// The view and projection that stand in for the camera's during `draw_from`.
+    pub(super) projector: Option<[glam::Mat4; 2]>,
 }
 
 impl Renderer {
@@ -197,6 +199,19 @@ impl World {
         }
         let lighting = self.lighting(&camera, scene, kit.rig.shadows.layers.len());
         self.record(recorder, (target, ground), &lighting, [&casting, &shown], u32::MAX);
+    }
+
+    /// As `draw`, through a projector: its view, and a projection whose depth is 1 at a distance of 1.
+    pub(crate) fn draw_from(
+        &mut self,
+        projector: [glam::Mat4; 2],
+        recorder: &mut Recorder,
+        target: &wgpu::TextureView,
+        ground: Vec4,
+    ) {
+        self.renderer.projector = Some(projector);
+        self.draw(recorder, target, ground, &|_| None);
+        self.renderer.projector = None;
     }
 
     fn record(

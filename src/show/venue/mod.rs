@@ -1,0 +1,97 @@
+//! The venue file: where a show plays.
+
+mod object;
+mod output;
+mod points;
+mod surface;
+mod text;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+pub use object::{PointPair, Projector, RealObject};
+pub use output::{DisplayChoice, Flip, Output, Shows};
+pub use points::Corners;
+pub use surface::{EdgeBlend, FillRule, Mask, Outline, Shape, Stencil, Surface, Trim};
+pub use text::{VenueText, number, numbers, point_list};
+
+use super::{folder, table};
+use crate::media::MediaFile;
+use crate::name::{self, Names};
+use crate::problem::{Error, Problem};
+
+pub const MOST_OUTPUTS: usize = 64;
+pub const MOST_SURFACES: usize = 4096;
+pub const MOST_MASKS: usize = 256;
+pub const MOST_PAIRS: usize = 200;
+
+/// The projectors: which display each is, and what lands where on it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Venue {
+    /// At least one.
+    pub(crate) outputs: Vec<Output>,
+    pub(crate) object: Option<Arc<RealObject>>,
+    /// Where edits are saved. It need not exist yet.
+    pub(crate) path: Option<PathBuf>,
+    /// What the file held, with plain line ends.
+    pub(crate) text: Arc<str>,
+}
+
+impl Default for Venue {
+    fn default() -> Self {
+        Self { outputs: vec![Output::default()], object: None, path: None, text: "".into() }
+    }
+}
+
+impl Venue {
+    /// Reads a venue file.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
+        Self::read(&MediaFile::on_disk(path.as_ref())?)
+    }
+
+    /// The `venue.toml` in or beside `show`, or the default if there is none.
+    pub fn beside(show: impl AsRef<Path>) -> Result<Self, Error> {
+        let show = MediaFile::on_disk(show.as_ref()).ok();
+        let folder = show.as_ref().and_then(|show| show.path().ancestors().find(|path| !path.is_file()));
+        match folder.and_then(|folder| folder::find(folder, "venue.toml")) {
+            Some(file) => Self::read(&file?),
+            None => Ok(Self { path: folder.map(|folder| folder.join("venue.toml")), ..Self::default() }),
+        }
+    }
+
+    fn read(file: &MediaFile) -> Result<Self, Error> {
+        let (venue, problems) = table::read_file(file, |mut root| {
+            let (mut names, mut tables) = (Names::default(), root.tables("output", MOST_OUTPUTS));
+            let written: Vec<_> = tables.iter_mut().map(|table| table.name(&mut names)).collect();
+            let read = |(table, name): (_, Option<String>)| {
+                Output::read(table, name.unwrap_or_else(|| names.add_derived("output")), file)
+            };
+            let mut outputs: Vec<_> = tables.into_iter().zip(written).map(read).collect();
+            if outputs.is_empty() {
+                outputs.push(Output::default());
+            }
+            let object = RealObject::read(&mut root, file).map(Arc::new);
+            let text = root.file_text().into();
+            root.finish("venue");
+            Self { outputs, object, path: Some(file.path().into()), text }
+        })?;
+        Error::unless_empty(problems).map(|()| venue)
+    }
+
+    /// The names of its outputs, in file order. A [`Target`](crate::Target) counts them from 0.
+    pub fn output_names(&self) -> impl Iterator<Item = &str> {
+        self.outputs.iter().map(|output| output.name.as_str())
+    }
+
+    /// The place of the output called `wanted`.
+    pub fn find_output(&self, wanted: &str) -> Result<usize, Problem> {
+        let found = self.output_names().position(|name| name::fold(name) == name::fold(wanted));
+        found.ok_or_else(|| Problem::new(name::unknown("output", wanted, self.output_names())))
+    }
+
+    /// Whether `output` shows a view from its projector, and not the flat canvas.
+    pub(crate) fn is_spatial(&self, output: &Output) -> bool {
+        output.shows == Shows::World
+            || self.object.is_some() && (output.projector.is_some() || output.surfaces.is_empty())
+    }
+}
