@@ -9,7 +9,7 @@ use throwlight::{Command, Engine, Gpu, Offscreen, Options, Show, Venue};
 use crate::floor::Floor;
 use crate::measure::{Report, finished, median, milliseconds};
 
-const SIZE: UVec2 = UVec2::new(1920, 1080);
+pub const SIZE: UVec2 = UVec2::new(1920, 1080);
 const OPACITY: f32 = 0.6;
 const FRAMES: u64 = 25;
 /// A slight keystone, so that nearly every pixel is still drawn.
@@ -37,14 +37,14 @@ fn shift(layer: usize, frame: u64) -> Vec2 {
     Vec2::from_angle(layer as f32 + frame as f32 * 0.1) * 0.002
 }
 
-fn moves(layers: usize, frame: u64) -> Vec<Command> {
+pub fn moves(layers: usize, frame: u64) -> Vec<Command> {
     let command = |layer| {
         Command::Set(format!("/active/l{layer}/position"), json!((shift(layer, frame) + 0.5).to_array()))
     };
     (0..layers).map(command).collect()
 }
 
-fn load(gpu: &Gpu, folder: &Path, show: &str, venue: &str) -> Engine {
+pub fn load(gpu: &Gpu, folder: &Path, show: &str, venue: &str) -> Engine {
     std::fs::write(folder.join("show.toml"), show).unwrap();
     std::fs::write(folder.join("venue.toml"), venue).unwrap();
     let mut options = Options::default();

@@ -4,6 +4,7 @@
 mod floor;
 mod graph;
 mod layers;
+mod mapping;
 mod measure;
 mod running;
 mod wiring;
@@ -28,6 +29,7 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("world-start", worlds::start_up),
     ("colour-chain", graph::colour_chain),
     ("reload", graph::reload),
+    ("mapping", mapping::surfaces_and_blends),
 ];
 
 fn main() -> ExitCode {

@@ -100,7 +100,7 @@ fn describe(path: &usvg::Path, rings: &[Vec<Vec2>], surface: &mut Table) -> Opti
 
 pub fn read(document: &roxmltree::Document<'_>, draft: &mut Draft) -> Result<(), String> {
     let mut resolvers = usvg::Resolvers::default();
-    resolvers.image_href.resolve_string = Box::new(|_, _| None);
+    resolvers.image_href.resolve_string = Box::new(|_, _, _| None);
     let tree = usvg::Tree::from_xmltree(document, &usvg::Options::default(), &resolvers)
         .map_err(|error| error.to_string())?;
     let (size, mut paths) = (DVec2::new(tree.size().width().into(), tree.size().height().into()), Vec::new());
