@@ -7,6 +7,7 @@ use serde_json::json;
 
 use super::terminal;
 use crate::attribute::{AttributeType, Kind, Literal};
+use crate::import::Draft;
 use crate::media::{self, Animation, Bounds, Fixture, Image, Lut, MediaFile, MediaKind, Model, Shader};
 use crate::problem::{Error, Printable, Problem};
 
@@ -57,9 +58,28 @@ fn lut_facts(Lut { curves, cube }: &Lut) -> Literal {
     })
 }
 
+/// What `import` would make of it.
+fn mapping_facts(draft: &Draft) -> Literal {
+    let output = |table: &toml_edit::Table| {
+        let surfaces =
+            table.get("surface").and_then(|list| list.as_array_of_tables()).map_or(0, |list| list.len());
+        let size = [0, 1].map(|axis| table["size"][axis].as_integer());
+        json!({ "name": table["name"].as_str(), "size": size, "surfaces": surfaces })
+    };
+    json!({
+        "type": "mapping",
+        "canvas": draft.canvas.map(|size| size.to_array()),
+        "outputs": draft.outputs.iter().map(output).collect::<Vec<_>>(),
+        "meshes": draft.mesh_sizes.iter().map(|size| size.to_array()).collect::<Vec<_>>(),
+        "not_carried_over": draft.lost,
+    })
+}
+
 fn facts(file: &MediaFile) -> Result<Literal, Problem> {
-    if file.path().extension().is_some_and(|extension| extension.eq_ignore_ascii_case("cube")) {
-        return Ok(lut_facts(&Lut::load(file)?));
+    match file.path().extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
+        "cube" => return Ok(lut_facts(&Lut::load(file)?)),
+        "xml" | "mpcdi" | "data" | "pfm" => return Ok(mapping_facts(&Draft::read(file, "")?)),
+        _ => {}
     }
     Ok(match MediaKind::of(file.path()).map_err(|message| file.place().problem(message))? {
         MediaKind::Image => {

@@ -258,7 +258,7 @@ impl Engine {
         self.frame_on(number, commands, target.map(|view| Target::new(0, view)).as_slice())
     }
 
-    /// The same for any of the venue's outputs, which all get one frame. Those that share a view stand together.
+    /// The same for any of the venue's outputs, which all get one frame.
     pub fn frame_on(&mut self, number: u64, commands: &[Command], targets: &[Target]) -> FrameReport {
         let started = ThreadTime::now();
         let number = number.max(self.last_frame.unwrap_or(0));

@@ -138,7 +138,8 @@ impl Stage {
         screen.prepare(&mut self.painter.recorder, &self.canvases);
     }
 
-    /// Draws every target, unless all would look as they do. Says whether it drew.
+    /// Draws every target, unless all would look as they do. Those that share a view stand together.
+    /// Says whether it drew.
     pub fn draw(&mut self, targets: &[Target], mut now: Playing<'_>) -> bool {
         self.fit(targets);
         let wanted = targets.iter().fold(0, |all, target| all | 1u64.unbounded_shl(target.output as u32));

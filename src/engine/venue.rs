@@ -19,13 +19,9 @@ impl Engine {
     /// the others stay as they are. If that fails, `take_problems` says why and the old venue stays.
     pub fn set_venue(&mut self, venue: Venue) {
         // A save from the wall that is read back late must not undo the edits since.
-        let latest = self.own_saves.len().saturating_sub(1);
-        if let Some(index) =
-            self.own_saves.iter().position(|text| *text == venue.text).filter(|index| *index < latest)
-        {
-            self.own_saves.drain(..=index);
-        } else if !(self.is_editing && self.own_saves.last() == Some(&venue.text)) {
-            self.own_saves.clear();
+        let own = self.own_saves.iter().position(|text| *text == venue.text);
+        self.own_saves.drain(..own.unwrap_or(self.own_saves.len()));
+        if own.is_none() || self.own_saves.len() == 1 && !self.is_editing {
             self.new_venue = Some(venue.clone());
             self.stage.mapper.set(venue, Vec::new());
         }
@@ -33,7 +29,7 @@ impl Engine {
 
     /// The same for an edit on the wall, with the editor's marks while it is open.
     pub(crate) fn edit_venue(&mut self, venue: Venue, marks: Vec<Marks>) {
-        if self.own_saves.last() != Some(&venue.text) && venue.text != self.venue().text {
+        if self.own_saves.last() != Some(&venue.text) {
             self.own_saves.drain(..self.own_saves.len().saturating_sub(MOST_REMEMBERED_SAVES));
             self.own_saves.push(venue.text.clone());
         }

@@ -27,6 +27,8 @@ pub struct Draft {
     pub outputs: ArrayOfTables,
     /// What the venue refers to, by file name.
     pub files: Vec<(String, Vec<u8>)>,
+    /// Of the meshes among them.
+    pub mesh_sizes: Vec<UVec2>,
     /// The canvas that the crops were made for.
     pub canvas: Option<UVec2>,
     /// What could not be carried over.
@@ -59,6 +61,7 @@ impl Draft {
     }
 
     fn mesh(&mut self, mesh: &WarpMesh) -> InlineTable {
+        self.mesh_sizes.push(mesh.size);
         InlineTable::from_iter([("file", self.add_file("mesh.data", mesh.to_bourke().into()))])
     }
 

@@ -13,18 +13,17 @@ use crate::problem::Problem;
 use crate::show::Venue;
 use crate::show::venue::{Output, Surface};
 
-/// Where to draw one of the venue's outputs. Several may share a view.
+/// Where to draw one of the venue's outputs.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Target {
     /// Its place in the venue, from 0.
     pub output: usize,
     /// Of `TARGET_FORMAT`.
     pub view: wgpu::TextureView,
     /// The top left of the pixels that it takes.
-    pub corner: UVec2,
+    pub(crate) corner: UVec2,
     /// How many it takes.
-    pub size: UVec2,
+    pub(crate) size: UVec2,
 }
 
 impl Target {

@@ -93,6 +93,12 @@ impl App<'_> {
         pane.window.set_visible(true);
     }
 
+    /// A window manager does this by itself.
+    fn focus_first(&self) {
+        let unmanaged = self.x11.as_ref().filter(|x11| !x11.has_window_manager);
+        unmanaged.zip(self.panes.first()).into_iter().for_each(|(x11, pane)| x11.focus(&pane.window));
+    }
+
     /// Closes the windows whose display has gone or moved, and opens those that are missing.
     fn follow_displays(&mut self, event_loop: &ActiveEventLoop) -> Result<(), Problem> {
         self.next_look = Instant::now() + LOOK_INTERVAL;
@@ -103,6 +109,7 @@ impl App<'_> {
             Some(display) => (Some((display.name.clone(), display.position)), display.size),
             None => (None, seat.size),
         };
+        let open_before = self.panes.len();
         self.panes.retain(|pane| {
             let kept =
                 seats.iter().position(|seat| seat.parts == pane.seat.parts && spot(seat) == spot(&pane.seat));
@@ -113,6 +120,10 @@ impl App<'_> {
             }
             kept.map(|index| seats.remove(index)).is_some()
         });
+        if self.panes.len() < open_before {
+            // The keys may have gone with it.
+            self.focus_first();
+        }
         for seat in seats {
             match self.open(event_loop, seat) {
                 Err(problem) if self.is_loaded => waiting.push(format!("cannot open a window: {problem}")),

@@ -183,7 +183,7 @@ fn at(picture: &image::RgbImage, pixel: DVec2) -> Rgb {
 #[test]
 fn a_projector_draws_the_canvas_on_the_objects_uvs_or_a_scenes_world() {
     let folder = Folder::with_show("size = [64, 64]\n[[scene]]\n[[scene.layer]]\nsource = 'a.png'\n[[scene]]\nname = 'deep'
-        [[scene.layer]]\ntype = 'world'\nlit = false\nobject = [{ shape = 'sphere', position = [0.3, 0.4, -0.2], scale = 0.1 }]");
+        [[scene.layer]]\ntype = 'world'\nlit = false\nobject = [{ model = 'sphere', position = [0.3, 0.4, -0.2], scale = 0.1 }]");
     folder.write_image("a.png", &quarters(64, 64));
     folder.write(
         "face.obj",

@@ -76,7 +76,7 @@ fn edits_on_the_wall_are_shown_saved_with_the_comments_and_undone() {
 
 #[test]
 fn a_vertex_is_picked_on_the_wall_and_its_mark_dragged() {
-    let pose = "projector = { position = [0, 0, 2.5], fov = 90 }\n[object]\nshape = 'cube'";
+    let pose = "projector = { position = [0, 0, 2.5], fov = 90 }\n[object]\nmodel = 'cube'";
     let (desktop, folder) = (Desktop::bare(), showing(&flat(RED), pose));
     let _show = desktop.start(&mut folder.logged_program("run ."));
     eventually(90 * 90, || desktop.area_of(RED));

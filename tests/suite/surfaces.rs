@@ -72,7 +72,7 @@ fn content_lands_within_a_quarter_pixel_through_both_pins() {
 
 #[test]
 fn a_mesh_carries_the_picture_through_its_points_and_between_them() {
-    let points = "[[0,0],[0.5,0],[1,0], [0,0.5],[0.7,0.4],[1,0.5], [0,1],[0.5,1],[1,1]]";
+    let points = "[[0,0],[0.7,-0.1],[1,0], [0,0.5],[0.7,0.4],[1,0.5], [0,1],[0.7,0.9],[1,1]]";
     // Halfway to the moved point, a line has gone 1/2 of the way, and a Catmull-Rom curve 5/8.
     for (is_smooth, x, share) in [(true, 64, 1.0), (false, 32, 0.5), (true, 32, 0.625)] {
         let venue = format!(

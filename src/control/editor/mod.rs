@@ -70,7 +70,7 @@ Drag           move a point or a surface; Shift: slowly
 Tab            next point; Shift: previous
 Arrows         nudge 1 pixel; Shift: 10; Ctrl: 0.1
 A  V  E        add a quad, triangle or ellipse
-K              add a mask, to the selected surface if any
+K              add a mask, to the selected surface
 N              add a point after the selected one
 W              mesh: add, or make finer; Shift: coarser
 S              mesh: smooth or linear

@@ -47,9 +47,9 @@ impl Editor {
         let near = self.vertices(place, |pixel| away(pixel) < REACH);
         let PointPair { world, pixel } =
             near.into_iter().min_by(|a, b| away(a.pixel).total_cmp(&away(b.pixel)))?;
-        let output = &mut self.venue.outputs[place];
+        let (world, output) = ((world * 1e6).round() / 1e6, &mut self.venue.outputs[place]);
         if let Some(index) =
-            output.pairs.iter().position(|pair| pair.world.as_vec3().abs_diff_eq(world.as_vec3(), 1e-6))
+            output.pairs.iter().position(|pair| pair.world.as_vec3().abs_diff_eq(world.as_vec3(), 2e-6))
         {
             return Some(Handle::Pair(index));
         }

@@ -4,8 +4,7 @@ use glam::{Affine3A, DVec2, DVec3, EulerRot, Quat, Vec2, Vec3};
 
 use super::surface::read_named;
 use crate::attribute::{Declared, Literal, Scale3, attributes, describe};
-use crate::media::{Bounds, MediaFile, Mesh, Model, SHAPES};
-use crate::name;
+use crate::media::{Bounds, MediaFile, Mesh, Model};
 use crate::show::table::Table;
 
 const MOST_TRIANGLES: usize = 4_000_000;
@@ -119,14 +118,11 @@ impl RealObject {
     pub(super) fn read(root: &mut Table<'_>, file: &MediaFile) -> Option<Self> {
         let mut table = root.table("object")?;
         let Placing { position, rotation, scale } = table.unwired(Placing::schema()).read();
-        if table.has("model") == table.has("shape") {
-            table.report("", "the object has either a `model` file or a `shape`");
+        if !table.has("model") {
+            table.report("", "the object needs a `model`: a file, or a shape like \"cube\"");
         }
-        let shape = table.text("shape").and_then(|shape| {
-            let mesh = Mesh::shape(&name::fold(&shape));
-            mesh.ok_or_else(|| table.report("shape", name::unknown("shape", &shape, SHAPES))).ok()
-        });
-        let model = read_named(&mut table, "model", file, Model::load).or(shape.map(Model::from));
+        let shape = table.peek_text("model").and_then(Mesh::shape).map(Model::from);
+        let model = shape.or_else(|| read_named(&mut table, "model", file, Model::load));
         let model = model.filter(|model| {
             let fits = (1..=MOST_TRIANGLES).contains(&model.triangles());
             fits.then_some(())
