@@ -12,6 +12,7 @@ use crate::mapping::{Pin, Port, Screen, Target, Warp};
 use crate::picture::{Destination, Kept, NoDecks};
 use crate::scene::SceneManager;
 use crate::show::Controls;
+use crate::show::venue::Shows;
 use crate::world::World;
 
 /// The size of the picture that carries help and statistics.
@@ -151,6 +152,9 @@ impl Stage {
             return false;
         };
         self.current_outputs = wanted;
+        let shows_world = self.mapper.venue().outputs.iter().any(|output| output.shows == Shows::World);
+        self.dresses_world =
+            shows_world && now.world().is_some_and(|world| world.pictures().next().is_some());
         let (level, is_named) =
             (Self::weight(&controls), controls.testcard && self.mapper.venue().outputs.len() > 1);
         for sharing in targets.chunk_by(|a, b| a.view == b.view) {

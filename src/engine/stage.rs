@@ -27,6 +27,8 @@ pub struct Stage {
     /// Stands in for all of them while the test card shows.
     pub(super) card: Canvas,
     pub(super) has_card: bool,
+    /// Whether a projector shows a world that wears pictures, which only drawing the canvas brings up to date.
+    pub(super) dresses_world: bool,
     /// Draws through the canvas even where the output could take the picture directly.
     pub keeps_canvas: bool,
     pub(super) is_canvas_current: bool,
@@ -94,6 +96,7 @@ impl Stage {
             canvases,
             card: card_canvas,
             has_card: false,
+            dresses_world: false,
             current_outputs: 0,
             keeps_canvas: false,
             is_canvas_current: false,
@@ -147,7 +150,7 @@ impl Stage {
 
     /// Draws the canvas and the feeds, those that any output shows. They stay while the show is frozen.
     pub fn draw_canvas(&mut self, time: Time, scope: &mut Scope, decks: &mut dyn Decks) {
-        if self.mapper.reads(0) {
+        if self.mapper.reads(0) || self.dresses_world {
             let canvas = self.painter.plainly(self.canvases[0].renew());
             self.top.draw(&mut self.painter, &canvas, &mut self.kept, time, scope, decks);
         }

@@ -149,6 +149,10 @@ impl World {
         picture_of: &dyn Fn(NodeId) -> Option<Texture>,
     ) {
         self.coats.paints_mut().for_each(|paint| paint.show_pictures(&self.resources, picture_of));
+        self.draw_as_painted(recorder, target, ground);
+    }
+
+    fn draw_as_painted(&mut self, recorder: &mut Recorder, target: &wgpu::TextureView, ground: Vec4) {
         let Some((scene, framing)) = self.send(recorder, target).zip(self.framing) else {
             recorder.pass_on(target, Some(ground));
             return;
@@ -206,6 +210,7 @@ impl World {
     }
 
     /// As `draw`, through a projector: its view, and a projection whose depth is 1 at a distance of 1.
+    /// Its materials show the pictures of the last `draw`.
     pub(crate) fn draw_from(
         &mut self,
         projector: [glam::Mat4; 2],
@@ -214,7 +219,7 @@ impl World {
         ground: Vec4,
     ) {
         self.renderer.projector = Some(projector);
-        self.draw(recorder, target, ground, &|_| None);
+        self.draw_as_painted(recorder, target, ground);
         self.renderer.projector = None;
     }
 
