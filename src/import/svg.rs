@@ -107,11 +107,25 @@ pub fn read(document: &roxmltree::Document<'_>, draft: &mut Draft) -> Result<(),
     collect(tree.root(), "shape", &mut paths);
     // Among filled shapes, a bare stroke is a frame or a guide. Where all are bare, they are the outlines.
     let has_fills = paths.iter().any(|(_, path)| path.fill().is_some());
+    let holds = |outer: &usvg::Path, inner: &usvg::Path| {
+        outer.abs_bounding_box().zip(inner.abs_bounding_box()).is_none_or(|(outer, inner)| {
+            outer.left() <= inner.left()
+                && outer.top() <= inner.top()
+                && outer.right() >= inner.right()
+                && outer.bottom() >= inner.bottom()
+        })
+    };
+    let frame =
+        paths.iter().map(|(_, path)| *path).reduce(|best, next| if holds(best, next) { best } else { next });
+    let frame = frame
+        .filter(|frame| !has_fills && paths.len() > 1 && paths.iter().all(|(_, path)| holds(frame, path)));
     let (mut surfaces, mut names) = (ArrayOfTables::new(), Names::default());
     for (id, path) in paths {
         let mut surface = named(&mut names, id);
         if !path.is_visible() || has_fills && path.fill().is_none() {
             draft.lost.push(format!("`{id}`, which is hidden or has no fill"));
+        } else if frame.is_some_and(|frame| std::ptr::eq(frame, path)) {
+            draft.lost.push(format!("`{id}`, which frames all the other outlines"));
         } else if describe(path, &rings(path, size), &mut surface).is_none() {
             draft.lost.push(format!("`{id}`, which encloses nothing or lies too far outside"));
         } else {

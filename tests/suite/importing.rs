@@ -125,8 +125,8 @@ fn an_mpcdi_frustum_becomes_a_projector() {
 #[test]
 fn svg_outlines_become_surfaces() {
     let svg = "<svg xmlns='http://www.w3.org/2000/svg' width='200' height='100' viewBox='0 0 20 10'><g fill='none' stroke='red'>
-        <polygon id='face' points='8,8 8,2 2,2 2,8'/><circle transform='translate(15 5)' r='4'/></g><text>hall</text></svg>";
-    let picture = imported(svg, "projector", &["<text>"]);
+        <polygon id='face' points='8,8 8,2 2,2 2,8'/><circle transform='translate(15 5)' r='4'/><rect id='rim' width='20' height='10'/></g><text>hall</text></svg>";
+    let picture = imported(svg, "projector", &["<text>", "`rim`, which frames"]);
     assert_colors(
         &picture,
         &[(22, 22, RED), (78, 22, GREEN), (78, 78, BLUE), (18, 50, BLACK), (125, 25, RED), (118, 18, BLACK)],

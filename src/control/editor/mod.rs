@@ -4,6 +4,8 @@ mod actions;
 mod handles;
 mod overlay;
 mod pairs;
+#[cfg(test)]
+mod tests;
 
 use glam::{DVec2, UVec2};
 

@@ -59,12 +59,8 @@ impl Camera {
         let (seen, is_parallel) = (from.sees(scene), lens.projection == Projection::Orthographic);
         let far = seen.min.z.abs().max(seen.max.z.abs()).max(1e-6) * 1.01;
         let near = if lens.near > 0.0 || is_parallel { lens.near } else { far * 1e-5 };
-        let half = Vec2::new(aspect, 1.0)
-            * if is_parallel { lens.height / 2.0 } else { near * (lens.fov.to_radians() / 2.0).tan() };
-        let reach = (half * (1.0 + 2.0 * lens.shift.abs())).extend(0.0);
-        let window = Bounds::around([reach - Vec3::Z * near, -reach - Vec3::Z * near])
-            .moved(&glam::Affine3A::from_mat4(from.matrix().inverse()));
         let projection = if is_parallel {
+            let half = Vec2::new(aspect, 1.0) * lens.height / 2.0;
             orthographic(-half.x, half.x, -half.y, half.y, far.max(lens.near * 2.0), lens.near)
         } else {
             perspective_infinite_reverse(lens.fov.to_radians(), aspect, near)
@@ -76,6 +72,10 @@ impl Camera {
     fn through(from: Viewpoint, is_parallel: bool, projection: Mat4) -> Self {
         let to_clip = projection * from.matrix();
         let [x, y, w] = [0, 1, 3].map(|row| to_clip.row(row));
+        let from_clip = projection.as_dmat4().inverse();
+        let on_near = |corner: f64| from_clip.project_point3(glam::DVec3::new(corner, corner, 1.0)).as_vec3();
+        let window = Bounds::around([-1.0, 1.0].map(on_near))
+            .moved(&glam::Affine3A::from_mat4(from.matrix().inverse()));
         let sides = Mat4::from_cols(w + x, w - x, w + y, w - y);
         Self { from, is_parallel, to_clip, window, sides: [0, 1, 2, 3].map(|row| sides.row(row)) }
     }
