@@ -8,6 +8,7 @@ use super::compiled::Shown;
 use super::graph::{Graph, Kernel};
 use super::placement::Placement;
 use super::plan::Facts;
+use super::supplied::Supplied;
 use super::world_source::WorldSource;
 use super::{Destination, Painter};
 use crate::attribute::{NodeId, Scope};
@@ -52,6 +53,7 @@ pub enum Source {
     Image(Arc<Texture>),
     Shader { shader: Arc<Shader>, params: NodeId },
     Picture,
+    Supplied(Supplied),
     World { source: WorldSource, revision: u64 },
     Deck { index: usize, state: DeckState },
 }
@@ -88,6 +90,9 @@ impl Layer {
             Content::Solid => Source::Solid,
             Content::Gradient => Source::Gradient,
             Content::Picture => Source::Picture,
+            Content::Supplied(supply) => {
+                Source::Supplied(Supplied::load(supply, scope.node(document.node), resources, canvas)?)
+            }
             Content::Image(file) => Source::Image(resources.get_file(file)?),
             Content::Shader { shader, params } => Source::Shader { shader: shader.clone(), params: *params },
             Content::Model(_) | Content::World(_) => {
@@ -103,6 +108,7 @@ impl Layer {
             size: match &source {
                 Source::Image(texture) => texture.size,
                 Source::Solid | Source::Gradient | Source::Shader { .. } => feed_size.unwrap_or(canvas),
+                Source::Supplied(supplied) => supplied.format.shown_size(),
                 _ => canvas,
             },
             source,
@@ -131,6 +137,7 @@ impl Layer {
             Source::Shader { shader, .. } => shader.signature.is_opaque,
             Source::Deck { state, .. } => state.is_opaque,
             Source::Picture => false,
+            Source::Supplied(supplied) => !supplied.format.has_alpha,
             Source::World { source, .. } => {
                 self.is_moving = source.world(scope).is_moving();
                 false
