@@ -66,6 +66,10 @@ impl Node {
         T::read(self.values())
     }
 
+    pub fn clear(&mut self, index: usize) {
+        self.values[index] = self.schema[index].default.clone();
+    }
+
     /// For a node that goes into a branch: its wires then go to `Scope::add_wires`.
     pub fn take_wires(&mut self) -> Wires {
         std::mem::take(&mut self.wires)

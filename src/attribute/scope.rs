@@ -218,6 +218,13 @@ impl Scope {
         (self.branches.get_mut(id.0)?.branch.as_mut() as &mut dyn Any).downcast_mut()
     }
 
+    /// Whether a connection drives any attribute of a branch.
+    pub fn drives_branches(&self) -> bool {
+        self.taps
+            .iter()
+            .any(|((is_import, _), cell)| !is_import && self.graph.writers(cell.whole()).next().is_some())
+    }
+
     pub fn branches_mut<T: Branch>(&mut self) -> impl Iterator<Item = &mut T> {
         self.branches
             .iter_mut()

@@ -9,7 +9,9 @@ use super::terminal;
 use crate::attribute::{AttributeType, Declared, Kind, Literal};
 use crate::import::Draft;
 use crate::media::clip::{self, Abilities, Clip, Facts, Layout, Light};
-use crate::media::{self, Animation, Bounds, Drawing, Fixture, Image, Lut, MediaFile, MediaKind, Model, Shader};
+use crate::media::{
+    self, Animation, Bounds, Drawing, Fixture, Image, Lut, MediaFile, MediaKind, Model, Shader,
+};
 use crate::problem::{Error, Printable, Problem};
 use crate::show::ClipAttributes;
 

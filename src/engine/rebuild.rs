@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::stage::BLACK;
+use super::values::start_scope;
 use super::{Show, playable::Source};
 use crate::gpu::{Resources, Texture};
 use crate::media::{MediaFile, Trail};
@@ -122,15 +123,12 @@ impl Rebuilder {
             left_out.extend(missing);
             stack
         });
-        let frame_seconds = self.settings.rate.seconds(1);
         if is_top_new {
-            left_out.extend(top.scope.finish_linking(None));
-            top.scope.begin(self.seed, "", frame_seconds);
+            left_out.extend(start_scope(&mut top.scope, "", None, &self.settings, self.seed));
         }
         let mut reading_show = Vec::new();
         for (name, scope) in scenes.scopes_mut().filter(|(name, _)| is_new(name)) {
-            left_out.extend(scope.finish_linking(Some(&top.scope)));
-            scope.begin(self.seed, name, frame_seconds);
+            left_out.extend(start_scope(scope, name, Some(&top.scope), &self.settings, self.seed));
             reading_show.extend(scope.reads_show().then(|| name::fold(name).into_owned()));
         }
         // A model goes without a texture that is broken, but the one just saved was good before.
@@ -139,6 +137,14 @@ impl Rebuilder {
                 warning.place.as_ref().is_some_and(|place| self.changed.contains(Path::new(&*place.file)));
             if is_saved { left_out.push(warning) } else { self.resources.report(warning) }
         }
+        // What a save has mended is not put up with again.
+        let saved: Vec<_> =
+            self.changed.iter().filter_map(|path| Some(path.file_name()?.to_string_lossy())).collect();
+        let is_mended = |message: &String| {
+            saved.iter().any(|name| message.contains(name.as_ref()))
+                && left_out.iter().all(|problem| problem.message != *message)
+        };
+        self.tolerated.retain(|message| !is_mended(message));
         left_out.retain(|problem| !self.tolerated.contains(&problem.message));
         let painter = self.painter.insert(painter);
         Error::unless_empty(left_out)?;
@@ -158,7 +164,7 @@ impl Rebuilder {
 
         if source.settings != self.source.settings {
             self.resources.report(Problem::new(
-                "`size`, `fps`, `time_period` and `keys` take effect at the next start",
+                "`size`, `fps`, `time_period` and `keys` cannot change while the show plays; the rest has been taken",
             ));
         }
         reading_show.iter().for_each(|name| {

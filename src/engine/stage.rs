@@ -90,7 +90,7 @@ impl Stage {
         }
         let mut stage = Self {
             mapper,
-soundboard: Soundboard::shared(&resources),
+            soundboard: Soundboard::shared(&resources),
             resources,
             painter,
             top,
@@ -140,7 +140,7 @@ soundboard: Soundboard::shared(&resources),
             || self.top.is_moving()
             || self.canvases.len() > 1 && self.top.has_new_deck();
         if self.mapper.poll() {
- LiveInput::connect(&self.mapper.venue().media.inputs, &self.resources);
+            LiveInput::connect(&self.mapper.venue().media.inputs, &self.resources);
             // The new venue may show a canvas that the old one left undrawn.
             self.is_canvas_current &= controls.freeze;
             self.invalidate();

@@ -6,6 +6,20 @@ use crate::problem::{Error, Problem};
 use crate::scene::SceneManager;
 use crate::show::Settings;
 
+/// Makes a scope that has loaded ready to play. A scene's is given the show's.
+pub(super) fn start_scope(
+    scope: &mut Scope,
+    name: &str,
+    show: Option<&Scope>,
+    settings: &Settings,
+    seed: u64,
+) -> Vec<Problem> {
+    let problems = scope.finish_linking(show);
+    scope.begin(seed, name, settings.rate.seconds(1));
+    crate::world::frame_wired_worlds(scope, show);
+    problems
+}
+
 /// Makes the wires that had to wait for loading. Where a layer was left out, those that touch it are
 /// left out too.
 pub(super) fn finish_linking(
@@ -15,12 +29,9 @@ pub(super) fn finish_linking(
     seed: u64,
     left_out: &mut Vec<Problem>,
 ) -> Result<(), Error> {
-    let frame_seconds = settings.rate.seconds(1);
-    let mut problems = show.finish_linking(None);
-    show.begin(seed, "", frame_seconds);
+    let mut problems = start_scope(show, "", None, settings, seed);
     for (name, scope) in scenes.scopes_mut() {
-        problems.extend(scope.finish_linking(Some(show)));
-        scope.begin(seed, name, frame_seconds);
+        problems.extend(start_scope(scope, name, Some(show), settings, seed));
     }
     if !left_out.is_empty() {
         left_out.append(&mut problems);
@@ -64,18 +75,27 @@ impl Engine {
             self.apply_due(frame);
             self.scenes.run_timers_before(frame + 1);
             self.top.scope.advance(self.show_time(frame));
-            let mut needs_next = self.top.scope.needs_next_frame();
             self.scenes.for_each_playing_scope(frame, |scope, time| {
-                scope.advance_within(Some(&self.top.scope), time);
-                needs_next |= scope.needs_next_frame();
+                scope.advance_within(Some(&self.top.scope), time)
             });
-            let time = self.show_time(frame);
-            needs_next |= self.scenes.skip(frame) | self.stage.top.skip(&mut self.top.scope, time);
             self.collect_sent(frame);
-            let events =
-                [self.schedule.front().map(|due| due.frame), self.scenes.next_timer().map(|(due, _)| due)];
-            let next_event = events.into_iter().flatten().fold(shown, u64::min);
-            frame = if needs_next || !self.sent.is_empty() { frame + 1 } else { next_event.max(frame + 1) };
+            frame = self.next_frame_that_counts(frame, shown);
         }
+    }
+
+    /// The first frame after `frame` whose values cannot be left out, or `limit`.
+    pub(crate) fn next_frame_that_counts(&mut self, frame: u64, limit: u64) -> u64 {
+        let mut needs_next = self.top.scope.needs_next_frame() || !self.sent.is_empty();
+        self.scenes.for_each_playing_scope(frame, |scope, _| needs_next |= scope.needs_next_frame());
+        let events =
+            [self.schedule.front().map(|due| due.frame), self.scenes.next_timer().map(|(due, _)| due)];
+        if needs_next { frame + 1 } else { events.into_iter().flatten().fold(limit, u64::min).max(frame + 1) }
+    }
+
+    /// Whether the picture that plays now depends on those drawn before it.
+    pub(crate) fn has_memory(&mut self) -> bool {
+        let mut has_memory = self.stage.has_memory();
+        self.scenes.for_each_playing(|element| has_memory |= element.has_memory());
+        has_memory
     }
 }

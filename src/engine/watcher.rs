@@ -71,8 +71,15 @@ impl Watcher {
             return Vec::new();
         }
         // A folder that has been replaced must be watched anew.
-        if event.paths.iter().any(|path| self.folders.remove(path)) {
-            self.known.clear();
+        if let Some(folder) = event.paths.iter().find(|path| {
+            !matches!(event.kind, EventKind::Modify(ModifyKind::Metadata(_))) && self.folders.remove(*path)
+        }) {
+            self.watcher.unwatch(folder).ok();
+            let within = self
+                .followed
+                .iter()
+                .filter(|(entry, _)| entry.starts_with(folder) || **entry == folded(folder));
+            return within.flat_map(|(_, paths)| paths).cloned().collect();
         }
         let entries = event.paths.iter().flat_map(|path| path.ancestors().take(2).zip([false, true]));
         let followed =

@@ -241,11 +241,16 @@ impl Lowering<'_> {
         }
         let has_inputs =
             matches!(self.wiring.ops.get(input), Some(Op::Shader(_) | Op::Placed { .. } | Op::Same(_)));
+        // A target holds values to 0..1, which no shader further on must notice.
+        let is_shown_as_it_is = draft
+            .path
+            .iter()
+            .all(|above| matches!(self.wiring.ops.get(above), Some(Op::Same(_) | Op::Placed { .. })));
         let color = if draft.path.contains(input) {
             self.or_nothing(Err(Problem::new(
                 "an effect is connected to one that follows it; loop through a `feedback` node",
             )))
-        } else if self.remembered.contains(input)
+        } else if is_shown_as_it_is && self.remembered.contains(input)
             || self.cuts.contains(input)
             || has_inputs && draft.nodes_left == 0
         {

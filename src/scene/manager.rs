@@ -230,10 +230,6 @@ impl SceneManager {
         &mut self.scenes[scene].scope
     }
 
-    pub(crate) fn any_has_memory(&self) -> bool {
-        self.scenes.iter().any(|scene| scene.element.has_memory())
-    }
-
     pub(crate) fn set_now(&mut self, frame: u64) {
         self.now = frame;
     }

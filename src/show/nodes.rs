@@ -9,7 +9,9 @@ use super::layer::{LayerReader, add_params, stem};
 use super::node_types::node_type;
 use super::table::Table;
 use super::{CODE, Drawing, INPUT};
-use crate::attribute::{AttributeType, Kind, Literal, Node, NodeId, NodeType, Operand, PARAMS, Scope, Spec};
+use crate::attribute::{
+    AttributeType, Kind, Literal, Node, NodeId, NodeType, Operand, PARAMS, Picture, Scope, Spec,
+};
 use crate::media::{MediaKind, Shader};
 use crate::name::{self, Names};
 
@@ -28,6 +30,21 @@ impl LayerReader {
         let shader =
             shader.map_err(|problem| self.left_out.push(problem.seen_from(&table.place("source")))).ok()?;
         Some(Arc::new(NodeType::of_file(shader)))
+    }
+
+    /// Leaves out the image files that `node` names and that are not there.
+    fn find_images(&mut self, table: &Table<'_>, schema: &[Spec], node: &mut Node) {
+        for (index, spec) in schema.iter().enumerate().filter(|(_, spec)| spec.kind == Kind::Texture) {
+            let Picture::File(name) = Picture::from_value(&node.values()[index]) else { continue };
+            let Err(problem) = self.locate(&name) else { continue };
+            let hint = if name.ends_with(".out") {
+                format!("; to connect it, write {{ from = \"{name}\" }}")
+            } else {
+                String::new()
+            };
+            self.left_out.push(table.place(&spec.name).problem(problem.message + &hint));
+            node.clear(index);
+        }
     }
 
     /// Reads a `[[node]]`, or with a `layer` one of its effects.
@@ -75,7 +92,8 @@ impl LayerReader {
             };
             table.report(INPUT, why);
         }
-        let mut node = table.node(schema);
+        let mut node = table.node(schema.clone());
+        self.find_images(&table, &schema, &mut node);
         (node.of_type, node.place) = (Some(of_type.clone()), Some(table.place("address")));
         let id = scope.add(&path, node);
         match of_type.drawing() {

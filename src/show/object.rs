@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::table::Table;
 use super::{Content, Drawing, MOST_PROBLEMS, Object, ObjectType, Role, StackDocument};
-use crate::attribute::{Declared, NodeView, PARAMS, Scope, Spec, Value, Wires};
+use crate::attribute::{Declared, NodeView, PARAMS, Scope, Spec, Value, Wires, WrittenWire};
 use crate::media::{MediaFile, SHAPES};
 use crate::name::{self, Names};
 use crate::problem::Problem;
@@ -114,7 +114,12 @@ fn read_object(
         .clone()
         .filter(|_| is_registered)
         .map(|word| (word, table.text("init").unwrap_or_default()));
-    let params = table.table(PARAMS).map(Table::into_own_specs).unwrap_or_default();
+    let (mut wires, mut params) = (node.take_wires(), Vec::new());
+    if let Some(mut table) = table.table(PARAMS) {
+        params = table.own_specs();
+        let within = |wire: WrittenWire| WrittenWire { target: format!("{PARAMS}/{}", wire.target), ..wire };
+        wires.list.extend(table.node(params.as_slice().into()).take_wires().list.into_iter().map(within));
+    }
     table.text("label");
     let document = ObjectDocument {
         name: name.into(),
@@ -126,7 +131,7 @@ fn read_object(
         own,
         rest: (!params.is_empty() || registered.is_some()).then(|| Box::new(Rarities { params, registered })),
     };
-    (document, node.take_wires())
+    (document, wires)
 }
 
 /// Calls `found` with each ring of objects that are their own ancestors.

@@ -161,7 +161,7 @@ attributes! {
 attributes! {
     pub struct Grid {
         /// Copies along X, Y and Z.
-        count: Vec3 = Vec3::new(3.0, 1.0, 3.0), 1.0..=1e6;
+        count: Scale3 = Scale3(Vec3::new(3.0, 1.0, 3.0)), 1.0..=1e6;
         /// From one to the next.
         spacing: Scale3 = Scale3(Vec3::splat(1.5));
     }

@@ -174,16 +174,18 @@ impl<'a> Table<'a> {
         }
     }
 
-    /// Every entry as an attribute of the user's own, typed by its value.
-    pub fn into_own_specs(self) -> Vec<Spec> {
+    /// Every entry as an attribute of the user's own, typed by its value. One that is connected is a number.
+    pub fn own_specs(&self) -> Vec<Spec> {
         let mut names = name::Names::default();
-        let spec = |(key, value): (&Spanned<std::borrow::Cow<'_, str>>, _)| {
+        let spec = |(key, value): (&Spanned<std::borrow::Cow<'_, str>>, &Spanned<DeValue<'_>>)| {
             let key = key.get_ref();
-            self.parse_value(key, value, |literal| {
+            let default = if value.get_ref().is_table() { Ok(0.into()) } else { literal(value.get_ref()) };
+            let spec = default.and_then(|literal| {
                 name::check(key)?;
                 names.add(key).ok_or("it is set twice")?;
-                Spec::like(key, literal)
-            })
+                Spec::like(key, &literal)
+            });
+            spec.map_err(|message| self.report_at(value.span().start, format!("`{key}`: {message}"))).ok()
         };
         self.entries.iter().filter_map(spec).collect()
     }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::body::Body;
+use super::derived::{DERIVED, FIRST_DERIVED};
 use super::{ObjectId, Pose, World};
 use crate::attribute::{
     AttributeType, Branch, Color, Declared, Leaf, Literal, MaterialName, PARAMS, Scale3, Spec, Value,
@@ -31,6 +32,7 @@ enum Target {
     Field(Field),
     Own(usize),
     Param(usize),
+    Derived(usize),
 }
 
 impl Body {
@@ -40,6 +42,9 @@ impl Body {
 
     fn target(&self, index: usize) -> Target {
         use Field::*;
+        if let Some(derived) = index.checked_sub(FIRST_DERIVED) {
+            return Target::Derived(derived);
+        }
         let fields: [Field; Object::COUNT] =
             [Position, Rotation, Spin, Scale, Pivot, Visible, Opacity, Color, Model, Material];
         fields.get(index).map(|field| Target::Field(*field)).unwrap_or_else(|| {
@@ -49,7 +54,10 @@ impl Body {
 
     fn spec(&self, index: usize) -> Option<&Spec> {
         let schema = self.role.schema();
-        schema.get(index).or_else(|| self.params().get(index - schema.len()).map(|(spec, _)| spec))
+        schema
+            .get(index)
+            .or_else(|| self.params().get(index - schema.len()).map(|(spec, _)| spec))
+            .or_else(|| DERIVED.get(index.checked_sub(FIRST_DERIVED)?))
     }
 
     /// The index of `attribute`, or of `params/name`.
@@ -63,12 +71,19 @@ impl Body {
                     .ok_or_else(|| name::unknown("parameter", param, params))
             }
             _ => Spec::find(schema, attribute)
-                .ok_or_else(|| name::unknown("attribute", attribute, schema.iter().map(|spec| &spec.name))),
+                .or_else(|| Some(Spec::find(&*DERIVED, attribute)? + FIRST_DERIVED))
+                .ok_or_else(|| {
+                    name::unknown(
+                        "attribute",
+                        attribute,
+                        schema.iter().chain(&*DERIVED).map(|spec| &spec.name),
+                    )
+                }),
         }
     }
 
     fn held_bit(index: usize) -> u32 {
-        1 << index.min(31)
+        if index < FIRST_DERIVED { 1 << index.min(31) } else { 0 }
     }
 
     pub(super) fn holds(&self, index: usize) -> bool {
@@ -92,6 +107,7 @@ impl World {
             Target::Field(Field::Material) => MaterialName(self.coats.name(body.material)).into_value(),
             Target::Own(own) => body.own_values().map_or(&body.spec(index)?.default, |all| &all[own]).clone(),
             Target::Param(param) => body.params().get(param)?.1.clone(),
+            Target::Derived(derived) => self.derived(id, derived).ok()?,
         })
     }
 
@@ -118,6 +134,7 @@ impl World {
                 all[own] = value;
                 self.set_own_values(id, all)?;
             }
+            Target::Derived(derived) => self.set_derived(id, derived, &value)?,
             Target::Param(param) => {
                 let body = &mut self.nodes.bodies[id.slot as usize];
                 body.extras_mut()

@@ -5,6 +5,7 @@ mod animate;
 mod body;
 mod coat;
 mod create;
+mod derived;
 mod document;
 mod draw;
 mod fixture;
@@ -21,6 +22,7 @@ mod update;
 mod wear;
 
 pub use create::register_object_type;
+pub(crate) use draw::frame_wired_worlds;
 use model::GpuMesh;
 pub use model::GpuModel;
 pub use nodes::World;

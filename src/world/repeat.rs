@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use glam::{UVec3, Vec3};
 
+use super::address::Field;
 use super::body::Body;
 use super::{ObjectId, Pose, World};
 use crate::attribute::{Color, Declared};
@@ -20,7 +21,7 @@ fn places(
     match role {
         Role::Grid => {
             let Grid { count, spacing } = Grid::read(values);
-            let count = count.as_uvec3().max(UVec3::ONE);
+            let count = count.0.as_uvec3().max(UVec3::ONE);
             let place = move |index: usize| {
                 let index = index as u32;
                 let cell = UVec3::new(index, index / count.x, index / count.x / count.y) % count;
@@ -77,7 +78,7 @@ impl World {
         let mut signed = || Vec3::from(std::array::from_fn(|_| random.f32() * 2.0 - 1.0));
         for (index, copy) in inner.into_iter().enumerate() {
             let (base, share) = (place(index), index as f32 / (count - 1).max(1) as f32);
-            self.nodes.poses[copy.slot as usize] = Pose {
+            let laid = Pose {
                 rotation: base.rotation
                     + copies.copy_rotation
                     + copies.twist * share
@@ -87,10 +88,24 @@ impl World {
                 ..base
             };
             let body = &mut self.nodes.bodies[copy.slot as usize];
-            body.color = Color(copies.first_color.0.lerp(copies.last_color.0, share));
+            let pose = &mut self.nodes.poses[copy.slot as usize];
+            // What a command or a connection has set on one copy stays.
+            let parts = [
+                (Field::Position, &mut pose.position, laid.position),
+                (Field::Rotation, &mut pose.rotation, laid.rotation),
+                (Field::Spin, &mut pose.spin, laid.spin),
+                (Field::Scale, &mut pose.scale, laid.scale),
+            ];
+            parts
+                .into_iter()
+                .filter(|(field, ..)| !body.holds(*field as usize))
+                .for_each(|(_, part, new)| *part = new);
+            if !body.holds(Field::Color as usize) {
+                body.color = Color(copies.first_color.0.lerp(copies.last_color.0, share));
+            }
             let model_of =
                 |worn: &Option<super::body::Worn>| worn.as_ref().map(|worn| Arc::as_ptr(&worn.model));
-            if model_of(&body.worn) != model_of(&worn) {
+            if model_of(&body.worn) != model_of(&worn) && !body.holds(Field::Model as usize) {
                 self.wear(copy, worn.clone())?;
             }
         }

@@ -89,6 +89,7 @@ fn each_colour_node_does_its_arithmetic() {
 fn values_beyond_white_and_below_black_pass_from_node_to_node() {
     let nodes = [
         "type = 'math'; input = 'a.png'; operand = -7",
+        "type = 'feedback'; input = { from = 'n0.out' }",
         "type = 'math'; input = { from = 'n0.out' }; operand = 7",
     ];
     let a = image_a();
@@ -189,6 +190,15 @@ fn feedback_shows_the_frame_before_fades_right_out_and_does_not_outlive_its_scen
 }
 
 #[test]
+fn a_render_catches_up_only_while_feedback_plays() {
+    let trail = "[[scene.node]]\nname = 'f'\ntype = 'feedback'\ninput = { from = 'more.out' }
+        [[scene.node]]\nname = 'more'\ntype = 'wgsl'\ninput = { from = 'f.out' }\ncode = 'return vec4f(input.rgb + 10.0 / 255.0, 1.0);'
+        [[scene.layer]]\nsource = { from = 'more.out' }";
+    let folder = Folder::with_show(&format!("size = [8, 8]\n[[scene]]\nseconds = 1e7\n[[scene]]\n{trail}"));
+    assert_eq!(centre(&folder.render(". --time 10000000.05")), [40; 3]);
+}
+
+#[test]
 fn random_graphs_look_the_same_fused_and_drawn_node_by_node() {
     // Each keeps its values within 0..1 and magnifies no rounding. `@` stands for an input.
     let types = [
@@ -222,13 +232,17 @@ fn random_graphs_look_the_same_fused_and_drawn_node_by_node() {
         ]);
         let mut fused = Rig::open(&folder(&nodes.iter().map(String::as_str).collect::<Vec<_>>()));
         assert_eq!(fused.step(&[]).passes, 1);
-        // Whatever a feedback node reads is drawn to a target of its own.
-        let taps: Vec<String> =
-            (0..13).map(|node| format!("type = 'feedback'; input = {{ from = 'n{node}.out' }}")).collect();
-        let last = nodes.pop().unwrap();
-        let mut apart = Rig::open(&folder(
-            &nodes.iter().chain(&taps).chain([&last]).map(String::as_str).collect::<Vec<_>>(),
-        ));
+        // A blur draws its input to a target of its own, and one of radius 0 does nothing more.
+        let blurs =
+            (0..13).map(|node| format!("type = 'blur'; radius = 0; input = {{ from = 'n{node}.out' }}"));
+        let through_blurs = |node: &String| {
+            (0..13).rev().fold(node.clone(), |node, input| {
+                node.replace(&format!("'n{input}.out'"), &format!("'n{}.out'", input + 13))
+            })
+        };
+        let mut nodes: Vec<String> = nodes.iter().map(through_blurs).collect();
+        nodes.splice(13..13, blurs);
+        let mut apart = Rig::open(&folder(&nodes.iter().map(String::as_str).collect::<Vec<_>>()));
         assert!(apart.step(&[]).passes > 4);
         assert_same(&format!("seed {seed}"), &fused.picture(&[]), &apart.picture(&[]), 6);
     }
@@ -322,10 +336,17 @@ fn users_add_picture_node_types_and_faults_name_their_lines() {
         "type = 'invert'; input = { from = 'n2.out' }",
         "type = 'blur'; input = { from = 'n1.out' }",
         "type = 'blurr'",
+        "type = 'invert'; input = 'n1.out'",
     ];
     folder(&nodes).run("render . -o x.png").ends(
         1,
-        &["show.toml:6: code:1:", "cycle", "show.toml:17: unknown node type `blurr`; did you mean `blur`?"],
+        &[
+            "show.toml:6: code:1:",
+            "cycle",
+            "show.toml:17: unknown node type `blurr`; did you mean `blur`?",
+            "show.toml:21: cannot find",
+            "{ from = \"n1.out\" }",
+        ],
     );
     Folder::with_show("[[scene]]\n[[scene.layer]]\ntype = 'uv'\neffects = [{ type = 'shape' }]")
         .run("render . -o x.png")

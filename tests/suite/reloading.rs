@@ -81,6 +81,12 @@ fn only_what_changed_is_loaded_again_and_saving_by_rename_works() {
         made.push(rig.engine.created_after_start());
     }
     assert_eq!(made[1] - made[0], 1, "more than the one texture was made");
+
+    std::fs::rename(folder.write_image("next/a.png", &plain(YELLOW)).path("m"), folder.path("old")).unwrap();
+    std::fs::rename(folder.path("next"), folder.path("m")).unwrap();
+    eventually(YELLOW, || (rig.attempt(&[]), centre(&rig.offscreen.read().unwrap())).1);
+    folder.write_image("m/a.png", &plain(RED));
+    turns(&mut rig, YELLOW, RED);
 }
 
 #[test]
@@ -108,6 +114,20 @@ fn a_broken_or_half_written_file_leaves_the_last_good_state() {
     file.write_all(b"background = 'white'").unwrap();
     drop(file);
     turns(&mut rig, BLUE, WHITE);
+}
+
+#[test]
+fn a_file_that_was_left_out_appears_once_mended_and_then_stays() {
+    let folder = Folder::with_show(&show("[[scene]]\n[[scene.layer]]\nsource = 's.wgsl'"));
+    let show = Show::new().with_file(folder.write("s.wgsl", "broken").path("")).unwrap();
+    let mut engine = throwlight::Engine::new(gpu(), show, Options::default()).unwrap();
+    engine.follow_files(None).unwrap();
+    let mut rig =
+        Rig { engine, offscreen: throwlight::Offscreen::new(gpu(), [32, 32].into()).unwrap(), frame: 0 };
+    folder.write("s.wgsl", shader("0, 1, 0"));
+    turns(&mut rig, BLACK, GREEN);
+    folder.write("s.wgsl", "broken");
+    reports(&mut rig, "s.wgsl:1", GREEN);
 }
 
 #[test]

@@ -300,6 +300,7 @@ fn repeaters_lay_out_copies_that_are_nodes_too() {
     };
     assert_pixels("grid", &rig.picture(&[]), 0, |x, y| away_from_edges(x, y, 0.1, expected));
     assert_eq!(at(&rig.picture(&["/active/w/g/6/color \"red\""]), 1.0, 0.5), RED);
+    assert_eq!(at(&rig.picture(&["/active/w/g/spacing 1.5"]), 1.5, 0.75), RED);
     assert_eq!(at(&rig.picture(&["/active/w/g/count 1, 1, 1"]), 0.0, 0.0), WHITE);
     assert!(rig.attempt(&["/active/w/g/count 1e6, 1e6, 1e6"]).1[0].contains("at most"));
     let ring = self::rig("", &["name = 'r'; type = 'ring'; count = 4; radius = 2"], "");
@@ -411,12 +412,22 @@ fn skins_morphs_and_clips_move_the_picture_and_their_nodes_take_commands() {
 fn objects_take_and_give_wires() {
     let objects = [
         "name = 'a'; params = { lift = 0.5 }; position = { expr = '[time, a.params.lift, 0]' }",
-        "name = 'b'; scale = { from = 'w.a.position' }",
+        "name = 'b'; model = 'cube'; scale = { from = 'w.a.position' }; params = { wide = { from = 'b.size.x' } }",
     ];
     let mut rig = rig("", &objects, "");
     rig.frame = 120;
     rig.step(&["/active/w/a/params/lift 3"]);
     assert_eq!(rig.read("/active/w/b/scale"), json!([2.0, 3.0, 0.0]));
+    assert_eq!(rig.read("/active/w/b/params/wide"), json!(2.0));
+    rig.step(&["/active/w/b/parent \"a\""]);
+    assert_eq!(rig.read("/active/w/b/world_position/y"), json!(3.0));
+    assert!(rig.attempt(&["/active/w/a/parent \"b\""]).1[0].contains("cycle"));
+    let far = "size = [32, 32]\n[[scene]]\n[[scene.layer]]\ntype = 'world'\nlit = false\n[[scene.layer.object]]\nmodel = 'cube'\nposition = { expr = '[50, 0, 0]' }";
+    assert_eq!(
+        centre(&Rig::of_text(far).picture(&[])),
+        WHITE,
+        "the automatic camera has not followed the wire"
+    );
 }
 
 #[test]

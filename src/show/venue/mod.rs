@@ -40,7 +40,13 @@ pub struct Venue {
 
 impl Default for Venue {
     fn default() -> Self {
-        Self { outputs: vec![Output::default()], object: None, media: MediaDevices::default(), path: None, text: "".into() }
+        Self {
+            outputs: vec![Output::default()],
+            object: None,
+            media: MediaDevices::default(),
+            path: None,
+            text: "".into(),
+        }
     }
 }
 

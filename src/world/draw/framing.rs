@@ -3,7 +3,8 @@
 use glam::{EulerRot, Quat, Vec2, Vec3};
 
 use super::camera::Viewpoint;
-use crate::attribute::Declared;
+use crate::attribute::{Declared, Scope};
+use crate::clock::Time;
 use crate::media::Bounds;
 use crate::show::{Camera, Projection, WorldView};
 use crate::world::World;
@@ -73,7 +74,37 @@ impl Framing {
     }
 }
 
+/// Frames the worlds whose objects are wired again, to hold where the wires take those in the first seconds.
+pub fn frame_wired_worlds(scope: &mut Scope, show: Option<&Scope>) {
+    if !scope.drives_branches() {
+        return;
+    }
+    for step in 0..32 {
+        let seconds = f64::from(step) * 0.41;
+        scope.advance_within(show, Time { seconds, wrapped: seconds as f32 });
+        // A model layer's one model is framed as an exhibit.
+        for world in scope.branches_mut::<World>().filter(|world| world.nodes.bodies[0].worn.is_none()) {
+            if step == 0 { world.reframe() } else { world.widen_framing() }
+        }
+    }
+    scope.take_messages();
+    scope.restart();
+}
+
 impl World {
+    fn widen_framing(&mut self) {
+        let Some(old) = self.framing else { return self.reframe() };
+        let (mut bounds, mut radius) = (old.bounds, 0.0_f32);
+        self.survey(self.time.seconds, |one, _| bounds = bounds.union(one));
+        self.survey(self.time.seconds, |one, reach| {
+            radius = radius.max(one.centre().distance(bounds.centre()) + reach)
+        });
+        let radius = radius
+            .max(old.radius + old.bounds.centre().distance(bounds.centre()))
+            .min(bounds.size().length() / 2.0);
+        self.framing = Some(Framing { bounds, radius: radius.max(old.radius), ..old });
+    }
+
     /// Calls `visit` with the box of each mesh at `seconds`, and how far the mesh reaches from that box's centre.
     fn survey(&mut self, seconds: f64, mut visit: impl FnMut(Bounds, f32)) {
         self.animate(seconds);

@@ -10,6 +10,6 @@ mod passes;
 mod pipelines;
 mod rig;
 
-pub use framing::Framing;
+pub use framing::{Framing, frame_wired_worlds};
 pub use passes::Renderer;
 pub use pipelines::{bending_layout, paint_layout};
