@@ -20,6 +20,7 @@ mod media;
 mod name;
 mod output;
 mod picture;
+mod playback;
 mod problem;
 mod registry;
 mod scene;

@@ -88,6 +88,10 @@ impl Scope {
         self.prepare_plan();
     }
 
+    pub fn frame_seconds(&self) -> f64 {
+        self.run.frame_seconds
+    }
+
     /// Makes every node forget what it has been through, as its scene comes on.
     pub fn restart(&mut self) {
         self.prepare_plan();

@@ -169,8 +169,17 @@ impl Scope {
         self.plan.wake_readers(cell);
     }
 
+    /// Sets a number that a layer puts out. What reads it wakes, and the layer is not drawn again for it.
+    pub fn publish(&mut self, id: NodeId, index: usize, number: f32) {
+        let (cell, numbers) = (self.entry(id).cell(index), Vec4::X * number);
+        if self.numbers[cell.index()] != numbers {
+            (self.numbers[cell.index()], self.values[cell.index()]) = (numbers, Value::Numbers(numbers));
+            self.plan.wake_readers(cell);
+        }
+    }
+
     /// Tells whatever draws a node to look at it again.
-    pub(super) fn touch(&mut self, id: NodeId) {
+    pub fn touch(&mut self, id: NodeId) {
         let entry = &mut self.entries[id.index()];
         entry.has_changed = true;
         self.any_changed |= matches!(entry.role, Role::Passive);

@@ -2,7 +2,8 @@
 
 use super::terminal;
 use crate::gpu::Gpu;
-use crate::output::list_displays;
+use crate::media::clip::cameras;
+use crate::output::{list_displays, list_speakers};
 use crate::problem::{Error, Printable};
 
 fn section(title: &str, rows: Vec<String>) -> String {
@@ -30,5 +31,7 @@ pub fn run() -> Result<(), Error> {
         format!("{}  {}x{}{rate}{mark}", display.name, display.size.x, display.size.y)
     });
     terminal::result(section("GPUs", adapters.iter().map(describe_gpu).collect()))?;
-    terminal::result(section("Displays", displays.collect())).map(drop)
+    terminal::result(section("Displays", displays.collect()))?;
+    terminal::result(section("Sound outputs", list_speakers()))?;
+    terminal::result(section("Cameras", cameras())).map(drop)
 }

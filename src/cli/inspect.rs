@@ -6,14 +6,18 @@ use glam::Vec3;
 use serde_json::json;
 
 use super::terminal;
-use crate::attribute::{AttributeType, Kind, Literal};
+use crate::attribute::{AttributeType, Declared, Kind, Literal};
 use crate::import::Draft;
-use crate::media::{self, Animation, Bounds, Fixture, Image, Lut, MediaFile, MediaKind, Model, Shader};
+use crate::media::clip::{self, Abilities, Clip, Facts, Layout, Light};
+use crate::media::{
+    self, Animation, Bounds, Drawing, Fixture, Image, Lut, MediaFile, MediaKind, Model, Shader,
+};
 use crate::problem::{Error, Printable, Problem};
+use crate::show::ClipAttributes;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// An image, model or shader file
+    /// An image, clip, model or shader file
     file: PathBuf,
     /// Print JSON
     #[arg(long)]
@@ -44,6 +48,29 @@ fn model_facts(model: &Model) -> Literal {
         "lights": lights,
         "skins": model.skins.len(),
     })
+}
+
+fn clip_facts(file: &MediaFile) -> Result<Literal, Problem> {
+    let (clip, _) = Clip::open(file, Abilities::ALL, ClipAttributes::defaults().fps.into())?;
+    let Facts { codec, format, duration, frames_per_second, has_sound, fault, .. } = &clip.facts;
+    fault.iter().for_each(|why| terminal::message("warning", &file.place().problem(why)));
+    let rounded = |number: f64| (number * 1e6).round() / 1e6;
+    let coding = if let Layout::Yuv(coding) = format.layout { Some(coding) } else { None };
+    Ok(json!({
+        "type": "video",
+        "codec": codec,
+        "size": format.shown_size().to_array(),
+        "stored_size": format.size.to_array(),
+        "fps": rounded(*frames_per_second),
+        "frames": clip.count_frames()?,
+        "seconds": rounded(clip::seconds(*duration)),
+        "alpha": format.has_alpha,
+        "sound": has_sound,
+        "bits": coding.map(|coding| coding.bits),
+        "matrix": coding.map(|coding| format!("{:?}", coding.matrix).to_lowercase()),
+        "range": coding.map(|coding| if coding.is_full_range { "full" } else { "limited" }),
+        "hdr": matches!(format.light, Light::Pq | Light::Hlg),
+    }))
 }
 
 fn lut_facts(Lut { curves, cube }: &Lut) -> Literal {
@@ -81,10 +108,14 @@ fn facts(file: &MediaFile) -> Result<Literal, Problem> {
         "xml" | "mpcdi" | "data" | "pfm" => return Ok(mapping_facts(&Draft::read(file, "")?)),
         _ => {}
     }
-    Ok(match MediaKind::of(file.path()).map_err(|message| file.place().problem(message))? {
+    Ok(match MediaKind::of_file(file).map_err(|message| file.place().problem(message))? {
         MediaKind::Image => {
             let image: Image = media::load(file)?;
             json!({ "type": "image", "size": image.size.to_array(), "alpha": !image.is_opaque })
+        }
+        MediaKind::Clip => clip_facts(file)?,
+        MediaKind::Svg => {
+            json!({ "type": "svg", "size": Kind::Vec2.write(&Drawing::load(file)?.size.into_value()) })
         }
         MediaKind::Model => {
             let model = Model::load(file)?;

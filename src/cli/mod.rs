@@ -1,11 +1,13 @@
 //! The command line: a file for each subcommand.
 
 mod calibrate;
+mod convert;
 mod devices;
 mod import;
 mod inspect;
 mod new;
 mod render;
+mod render_target;
 mod run;
 mod shared;
 mod terminal;
@@ -30,17 +32,19 @@ struct Cli {
 enum Action {
     /// Play a show fullscreen on the projector
     Run(run::Arguments),
-    /// Write a show's frames as PNG files, with no display
+    /// Write a show's frames as PNG files or a movie, with no display
     Render(render::Arguments),
-    /// Say what Throwlight reads from an image, model or shader file
+    /// Say what Throwlight reads from an image, clip, model or shader file
     Inspect(inspect::Arguments),
+    /// Transcode clips to HAP, which plays and scrubs with the least work
+    Convert(convert::Arguments),
     /// Write a small commented show to start from
     New(new::Arguments),
     /// Turn another tool's mapping into a venue file
     Import(import::Arguments),
     /// Solve projector poses from a venue's point pairs, and save them
     Calibrate(calibrate::Arguments),
-    /// List GPUs and displays by the names that a venue file uses
+    /// List GPUs, displays, sound devices and cameras by the names that a venue file uses
     Devices,
 }
 
@@ -52,6 +56,7 @@ pub fn play(show: Show) -> ExitCode {
         Action::Run(arguments) => run::run(show, arguments),
         Action::Render(arguments) => render::run(show, arguments),
         Action::Inspect(arguments) => inspect::run(&arguments),
+        Action::Convert(arguments) => convert::run(&arguments),
         Action::New(arguments) => new::run(&arguments),
         Action::Import(arguments) => import::run(&arguments),
         Action::Calibrate(arguments) => calibrate::run(&arguments),

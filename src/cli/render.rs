@@ -2,18 +2,19 @@
 
 use std::ops::Range;
 use std::path::PathBuf;
-use std::sync::Arc;
 use std::time::Instant;
 
+use super::render_target::{Outfile, Writer};
 use super::shared::{self, ShowOptions};
 use super::terminal::{self, Bar};
 use crate::attribute::Literal;
+use crate::clock::FrameRate;
 use crate::control::{catch_signals, is_interrupted};
 use crate::engine::{Engine, Show, Stats};
 use crate::gpu::{Gpu, Offscreen};
 use crate::mapping::Target;
-use crate::output::{PngPattern, PngWriter};
-use crate::problem::{Error, Place, Problem};
+use crate::media::clip::Codec;
+use crate::problem::{Error, Problem};
 use crate::scene::Progress;
 use crate::show::Venue;
 
@@ -21,15 +22,18 @@ use crate::show::Venue;
 pub struct Arguments {
     /// A show file, a folder with show.toml, a media file or a folder of them [default: the demo]
     show: Option<PathBuf>,
-    /// Where to write: picture.png, or frames/%04d.png numbered from 0
+    /// Where to write: picture.png, frames/%04d.png numbered from 0, movie.mp4 or movie.mov
     #[arg(short = 'o', value_name = "PATH", required_unless_present = "watch")]
-    path: Option<PngPattern>,
+    path: Option<Outfile>,
+    /// For a .mov: prores, h264, hap or hap-q [default: prores; an .mp4 is h264]
+    #[arg(long, value_parser = shared::codec, requires = "path")]
+    codec: Option<Codec>,
     #[command(flatten)]
     shared: ShowOptions,
     /// Show time of the first frame written, as if played from 0
     #[arg(long, value_name = "SECONDS", default_value = "0", value_parser = shared::seconds)]
     time: f64,
-    /// How many frames [default: 1; for a sequence, up to a take's last command]
+    /// How many frames [default: 1; for a sequence or a movie, up to a take's last command; a movie with no take, ten seconds]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     frames: Option<u32>,
     /// What that output shows, warped and blended [default: the canvas]
@@ -41,14 +45,20 @@ pub struct Arguments {
 }
 
 impl Arguments {
-    fn frames(&self, first: u64, last_of_take: Option<u64>) -> Range<u64> {
-        let is_picture = self.path.as_ref().is_some_and(|path| !path.is_sequence());
+    fn frames(&self, first: u64, last_of_take: Option<u64>, rate: FrameRate) -> Range<u64> {
+        let is_picture = self.path.as_ref().is_some_and(Outfile::is_picture);
+        if self.path.as_ref().zip(self.codec).is_some_and(|(path, codec)| !path.takes(codec)) {
+            clap::Error::raw(clap::error::ErrorKind::ArgumentConflict, "this codec needs a .mov file\n")
+                .exit()
+        }
+        let is_movie = matches!(self.path, Some(Outfile::Movie(..)));
         match self.frames {
             Some(2..) if is_picture => {
                 let message = "several frames need a numbered name, like frames/%04d.png\n";
                 clap::Error::raw(clap::error::ErrorKind::ArgumentConflict, message).exit()
             }
             Some(count) => first..first + u64::from(count),
+            None if is_movie && last_of_take.is_none() => first..first + rate.first_frame_from(10.0),
             None => first..last_of_take.filter(|_| !is_picture).unwrap_or(0).max(first).saturating_add(1),
         }
     }
@@ -89,8 +99,9 @@ fn render(
             bar.step("", frames.start as usize);
         }
     }
-    let (writer, bar) = (PngWriter::new(), arguments.watch.is_empty().then(|| Bar::new("Rendering")));
-    let (mut picture, mut problems) = (Arc::default(), Vec::new());
+    let open = |target| Writer::open(target, arguments.codec, engine, offscreen);
+    let (mut writer, mut problems) = (arguments.path.as_ref().map(open).transpose()?, Vec::new());
+    let bar = arguments.watch.is_empty().then(|| Bar::new("Rendering"));
     for (number, frame) in (0..).zip(frames.clone()) {
         if is_interrupted() {
             problems.push(Problem::new(format!("interrupted after {number} frames")));
@@ -99,19 +110,12 @@ fn render(
         let report = engine.frame_on(frame, &[], target.as_slice());
         stats.record_work(&report);
         problems.extend(engine.take_problems());
-        let mut goes_on = arguments.print_watched(engine, frame)?;
-        match arguments.path.as_ref().map(|pattern| pattern.path(number)) {
-            Some(path) if engine.resources().reads_image(&path) => {
-                problems
-                    .push(Place::file(path.display()).problem("the show plays this file; write to another"));
-                break;
-            }
-            Some(path) => {
-                // The first may be a still picture that was drawn on the way here.
-                if report.submission.is_some() || number == 0 {
-                    picture = Arc::new(offscreen.read()?);
-                }
-                goes_on &= writer.write(path, picture.clone());
+        let printed = arguments.print_watched(engine, frame);
+        let mut goes_on = printed.map_err(|error| problems.extend(error.problems)) == Ok(true);
+        match &mut writer {
+            Some(writer) => {
+                let written = writer.write(number, engine, offscreen, report.submission.is_some());
+                goes_on &= written.map_err(|problem| problems.push(problem)) == Ok(true);
             }
             None => {
                 report.submission.into_iter().for_each(|index| engine.resources().gpu().wait_for(Some(index)))
@@ -123,7 +127,8 @@ fn render(
             break;
         }
     }
-    problems.extend(writer.finish().err());
+    problems.extend(writer.and_then(|writer| writer.finish().err()));
+    shared::print_warnings(engine);
     Error::unless_empty(problems)
 }
 
@@ -133,10 +138,10 @@ pub fn run(own: Show, arguments: Arguments) -> Result<(), Error> {
     let mut opened = arguments.shared.open(own, arguments.show.as_deref(), 0)?;
     let output = arguments.output.as_ref().map_or(Ok(0), |name| opened.venue.find_output(name))?;
     if arguments.output.is_none() {
-        opened.venue = Venue::default();
+        opened.venue = Venue { media: opened.venue.media, ..Venue::default() };
     }
     let first = (arguments.time * opened.show.settings.rate.per_second()).round() as u64;
-    let frames = arguments.frames(first, opened.replay.last_frame());
+    let frames = arguments.frames(first, opened.replay.last_frame(), opened.show.settings.rate);
     let gpu = Gpu::open()?;
     let offscreen =
         Offscreen::new(&gpu, opened.venue.outputs[output].size.unwrap_or(opened.show.settings.size))?;

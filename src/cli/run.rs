@@ -7,7 +7,7 @@ use super::shared::{self, ShowOptions};
 use super::terminal;
 use crate::control::{TakeWriter, catch_signals};
 use crate::engine::Show;
-use crate::output::{Job, Listener, WindowOptions, run_headless, run_in_window};
+use crate::output::{Job, Listener, WindowOptions, play_sound, run_headless, run_in_window};
 use crate::problem::{Error, Problem};
 use crate::show::{Keys, TakeHeader, TakeLine};
 
@@ -93,7 +93,9 @@ pub fn run(own: Show, Arguments { show, options }: Arguments) -> Result<(), Erro
     let records = take.is_some();
     let (venue, reloads) = (opened.venue.path.clone(), !options.locked);
     let load = Box::new(move |gpu: &_| {
+        let speakers = opened.venue.media.speakers.clone();
         let mut engine = opened.load(gpu, true)?;
+        play_sound(&engine.stage.soundboard, speakers, |why| terminal::message("warning", &why));
         let left_out = Error::unless_empty(engine.left_out().to_vec())
             .err()
             .into_iter()

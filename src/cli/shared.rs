@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 use glam::UVec2;
 
 use super::terminal::{self, Bar};
-use crate::attribute::Literal;
+use crate::attribute::{AttributeType, Literal};
 use crate::control::Replay;
 use crate::engine::{Engine, Options, Show};
 use crate::gpu::Gpu;
+use crate::media::clip::Codec;
 use crate::problem::{Error, Place, Problem};
 use crate::show::{Venue, parse_size};
 
@@ -37,6 +38,10 @@ pub struct ShowOptions {
 pub fn size(text: &str) -> Result<UVec2, String> {
     let sides = text.split(['x', 'X', '×']).map(|side| side.trim().parse::<u64>());
     parse_size(&sides.collect::<Result<Literal, _>>().map_err(|_| "expected a size like 1280x720")?)
+}
+
+pub fn codec(word: &str) -> Result<Codec, String> {
+    Codec::KIND.parse(&word.into()).map(|value| Codec::from_value(&value))
 }
 
 pub fn seconds(text: &str) -> Result<f64, &'static str> {

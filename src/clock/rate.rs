@@ -45,6 +45,11 @@ impl FrameRate {
         })
     }
 
+    /// So many frames, and in so many seconds.
+    pub fn ratio(self) -> (u32, u32) {
+        (self.frames, self.seconds)
+    }
+
     /// The rate as a decimal.
     pub fn per_second(self) -> f64 {
         f64::from(self.frames) / f64::from(self.seconds)

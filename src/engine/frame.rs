@@ -218,9 +218,11 @@ impl Engine {
 
     fn update(&mut self, frame: u64) {
         self.top.scope.advance(self.show_time(frame));
-        self.scenes.update(frame, &self.top.scope, &mut self.stage.painter);
+        self.scenes.update(frame, &self.top.scope, &mut self.stage.painter, &self.stage.soundboard);
         self.collect_sent(frame);
-        self.stage.update(&mut self.top, &self.scenes.at(frame));
+        let time = self.show_time(frame);
+        self.stage.update(&mut self.top, &self.scenes.at(frame), time);
+        self.stage.soundboard.close_frame(time.seconds);
     }
 
     pub(super) fn show_time(&self, frame: u64) -> crate::clock::Time {

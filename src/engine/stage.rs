@@ -8,6 +8,7 @@ use crate::clock::Time;
 use crate::gpu::{Gpu, Resources};
 use crate::mapping::{Canvas, Mapper, Sources};
 use crate::picture::{Decks, Kept, Painter, Stack};
+use crate::playback::{LiveInput, Soundboard};
 use crate::problem::Problem;
 use crate::scene::{Preload, Progress, SceneManager};
 use crate::show::{Controls, StackDocument, Venue};
@@ -18,6 +19,7 @@ pub struct Stage {
     pub resources: Resources,
     pub painter: Painter,
     pub mapper: Mapper,
+    pub soundboard: std::sync::Arc<Soundboard>,
     pub top: Stack,
     pub(super) test_card: (Stack, Scope),
     pub(super) kept: Kept,
@@ -51,6 +53,7 @@ impl Stage {
     ) -> Result<(Self, Vec<Problem>), Problem> {
         gpu.check_size("the canvas", size)?;
         let resources = Resources::new(gpu);
+        LiveInput::connect(&venue.media.inputs, &resources);
         let preload = Preload { resources: &resources, progress, rehearses };
         let mut painter = Painter::new(&resources, size)?;
         let (mut left_out, scene_targets) = scenes.init(&preload, &painter);
@@ -87,6 +90,7 @@ impl Stage {
         }
         let mut stage = Self {
             mapper,
+            soundboard: Soundboard::shared(&resources),
             resources,
             painter,
             top,
@@ -130,12 +134,13 @@ impl Stage {
     }
 
     /// Takes in a frame's changes.
-    pub fn update(&mut self, top: &mut StackDocument, decks: &dyn Decks) {
+    pub fn update(&mut self, top: &mut StackDocument, decks: &dyn Decks, time: Time) {
         let controls: Controls = top.scope.node(top.own).read();
-        let is_new = self.top.update(&mut top.scope, BLACK, decks)
+        let is_new = self.top.play(&mut top.scope, BLACK, decks, time)
             || self.top.is_moving()
             || self.canvases.len() > 1 && self.top.has_new_deck();
         if self.mapper.poll() {
+            LiveInput::connect(&self.mapper.venue().media.inputs, &self.resources);
             // The new venue may show a canvas that the old one left undrawn.
             self.is_canvas_current &= controls.freeze;
             self.invalidate();

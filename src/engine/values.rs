@@ -69,6 +69,8 @@ impl Engine {
                 scope.advance_within(Some(&self.top.scope), time);
                 needs_next |= scope.needs_next_frame();
             });
+            let time = self.show_time(frame);
+            needs_next |= self.scenes.skip(frame) | self.stage.top.skip(&mut self.top.scope, time);
             self.collect_sent(frame);
             let events =
                 [self.schedule.front().map(|due| due.frame), self.scenes.next_timer().map(|(due, _)| due)];

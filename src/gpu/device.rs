@@ -68,7 +68,10 @@ impl Gpu {
             .map_err(|_| Self::none_found())?,
         };
         let (device, queue) = pollster::block_on(adapter.request_device(&wgpu::DeviceDescriptor {
-            required_features: adapter.features() & wgpu::Features::POLYGON_MODE_LINE,
+            required_features: adapter.features()
+                & (wgpu::Features::POLYGON_MODE_LINE
+                    | wgpu::Features::TEXTURE_COMPRESSION_BC
+                    | wgpu::Features::TEXTURE_FORMAT_16BIT_NORM),
             required_limits: adapter.limits(),
             memory_hints: wgpu::MemoryHints::MemoryUsage,
             ..Default::default()

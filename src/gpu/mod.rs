@@ -13,6 +13,7 @@ pub(crate) use cache::Cache;
 pub use device::Gpu;
 pub(crate) use pipeline::PipelineRecipe;
 pub use readback::Offscreen;
+pub(crate) use readback::Readback;
 pub(crate) use recorder::{Counts, Recorder};
 pub(crate) use resources::Pending;
 pub use resources::{Resource, Resources};

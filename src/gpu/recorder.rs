@@ -115,6 +115,39 @@ impl Recorder {
         }
     }
 
+    /// Replaces all of `texture`, in order with the passes. `fill` writes each row of `length` bytes.
+    pub fn upload_rows(
+        &mut self,
+        texture: &wgpu::Texture,
+        length: usize,
+        mut fill: impl FnMut(usize, wgpu::WriteOnly<'_, [u8]>),
+    ) {
+        let stride = length.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT as usize);
+        let side = texture.format().block_dimensions().1;
+        let (rows, band) = ((texture.height() / side) as usize, STAGING_BYTES / stride);
+        for first in (0..rows).step_by(band) {
+            let count = band.min(rows - first);
+            // Direct3D copies fastest from a multiple of 512.
+            let [size, alignment] =
+                [count * stride, 512].map(|n| wgpu::BufferSize::new(n as u64).expect("above 0"));
+            self.encoder();
+            let staging = self.belt.allocate(size, alignment);
+            let mut mapped = staging.get_mapped_range_mut().expect("the belt's open buffers are mapped");
+            (0..count).for_each(|row| fill(first + row, mapped.slice(row * stride..row * stride + length)));
+            let layout = wgpu::TexelCopyBufferLayout {
+                offset: staging.offset(),
+                bytes_per_row: Some(stride as u32),
+                rows_per_image: None,
+            };
+            let origin = wgpu::Origin3d { x: 0, y: first as u32 * side, z: 0 };
+            self.encoder.as_mut().expect("it was just made").copy_buffer_to_texture(
+                wgpu::TexelCopyBufferInfo { buffer: staging.buffer(), layout },
+                wgpu::TexelCopyTextureInfo { origin, ..texture.as_image_copy() },
+                wgpu::Extent3d { height: count as u32 * side, ..texture.size() },
+            );
+        }
+    }
+
     pub fn encoder(&mut self) -> &mut wgpu::CommandEncoder {
         self.open = None;
         self.encoder.get_or_insert_with(|| self.gpu.device.create_command_encoder(&Default::default()))

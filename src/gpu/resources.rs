@@ -176,9 +176,9 @@ impl Resources {
         stale.into_keys().collect()
     }
 
-    /// Whether the show reads the image at `path`.
-    pub(crate) fn reads_image(&self, path: &Path) -> bool {
-        path.canonicalize().is_ok_and(|path| self.0.cache.contains(&key::<Texture>(path)))
+    /// Whether the show reads the file at `path`.
+    pub(crate) fn reads_file(&self, path: &Path) -> bool {
+        path.canonicalize().is_ok_and(|path| locked(&self.0.trails).contains_key(&path))
     }
 
     /// From now on `prepare` works in the background, as the frame thread must not wait.
@@ -186,8 +186,12 @@ impl Resources {
         self.0.is_live.store(true, Ordering::Relaxed);
     }
 
+    pub(crate) fn is_live(&self) -> bool {
+        self.0.is_live.load(Ordering::Relaxed)
+    }
+
     fn must_not_wait(&self) -> bool {
-        self.0.is_live.load(Ordering::Relaxed) && !Gpu::is_background()
+        self.is_live() && !Gpu::is_background()
     }
 
     /// Does `work`: in the background while a show plays, and else before it returns.

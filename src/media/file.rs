@@ -72,7 +72,7 @@ pub(super) fn entries(folder: &Path) -> impl Iterator<Item = String> + use<> {
 fn locate(folder: &Path, written: &Path) -> Result<PathBuf, String> {
     let mut path = folder.to_path_buf();
     for component in written.components() {
-        if path.join(component).exists() {
+        if path.join(component).exists() || super::clip::is_sequence(&path.join(component)) {
             path.push(component);
             continue;
         }

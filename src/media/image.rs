@@ -92,7 +92,7 @@ impl Image {
         decoded.pixels_mut().take_while(|_| !keeps_alpha).for_each(|pixel| pixel[3] = u8::MAX);
         let (size, pixels) = (decoded.dimensions().into(), decoded.into_raw());
         Ok(if is_premultiplied {
-            Self::new(size, pixels, u8::min)
+            Self::from_premultiplied(size, pixels)
         } else {
             Self::from_straight(size, pixels)
         })
@@ -104,6 +104,10 @@ impl Image {
         let is_whole = pixels.len() as u64 == size.as_u64vec2().element_product() * 4;
         let short = || Problem::new(format!("{}x{} pixels need four bytes each", size.x, size.y));
         is_whole.then(|| Self::from_straight(size, pixels)).ok_or_else(short)
+    }
+
+    pub(crate) fn from_premultiplied(size: UVec2, pixels: Vec<u8>) -> Self {
+        Self::new(size, pixels, u8::min)
     }
 
     pub(crate) fn from_straight(size: UVec2, pixels: Vec<u8>) -> Self {

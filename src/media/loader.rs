@@ -4,7 +4,7 @@ use std::any::{Any, TypeId};
 use std::path::Path;
 use std::sync::Once;
 
-use super::{Image, MediaFile, Model, gltf, obj, studio};
+use super::{Image, MediaFile, Model, clip, gltf, obj, studio};
 use crate::name;
 use crate::problem::Problem;
 use crate::registry::{self, Shelf};
@@ -52,7 +52,7 @@ fn register_built_in() {
     });
 }
 
-fn extension(path: &Path) -> String {
+pub(super) fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
@@ -84,18 +84,33 @@ pub enum MediaKind {
     Image,
     Model,
     Shader,
+    Clip,
+    Svg,
 }
 
 impl MediaKind {
+    /// As `of`, but an image that moves, or a name that stands for numbered ones, is a clip.
+    pub fn of_file(file: &MediaFile) -> Result<Self, String> {
+        let path = file.path();
+        let moves = || if path.exists() { clip::is_animated(path) } else { clip::is_sequence(path) };
+        Self::of(path).map(|kind| if kind == Self::Image && moves() { Self::Clip } else { kind })
+    }
+
     pub fn of(path: &Path) -> Result<Self, String> {
         const SHADER: &str = "wgsl";
         match extension(path).as_str() {
             extension if loader::<Model>(extension).is_some() => Ok(Self::Model),
             extension if loader::<Image>(extension).is_some() => Ok(Self::Image),
             SHADER => Ok(Self::Shader),
+            "svg" | "svgz" => Ok(Self::Svg),
+            extension if clip::EXTENSIONS.contains(&extension) => Ok(Self::Clip),
             extension => {
                 let known = [shelf::<Image>(), shelf::<Model>()].into_iter().flat_map(registry::names);
-                Err(name::unknown("file type", extension, known.chain([SHADER.into()])))
+                Err(name::unknown(
+                    "file type",
+                    extension,
+                    known.chain([SHADER, "svg", "mp4", "mov", "mkv", "webm"].map(Into::into)),
+                ))
             }
         }
     }

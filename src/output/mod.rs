@@ -4,12 +4,15 @@ mod awake;
 mod desk;
 mod display;
 mod headless;
+mod movie;
 mod pane;
 mod panel;
 mod player;
 mod png;
 mod seating;
 mod sink;
+#[cfg_attr(not(feature = "audio"), path = "no_speakers.rs")]
+mod speakers;
 mod surface;
 mod window;
 #[cfg_attr(all(unix, not(target_os = "macos")), path = "x11.rs")]
@@ -18,6 +21,8 @@ mod x11;
 
 pub(crate) use display::list_displays;
 pub(crate) use headless::run_headless;
+pub(crate) use movie::{MOVIE_SOUND_RATE, MovieFile};
 pub(crate) use player::{Job, Listener};
 pub(crate) use png::{PngPattern, PngWriter};
+pub(crate) use speakers::{list_speakers, play_sound};
 pub(crate) use window::{WindowOptions, run_in_window};

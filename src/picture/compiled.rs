@@ -145,7 +145,8 @@ impl Compiled {
             let is_moving = recipe.uses_time
                 || has_pieces && !matches!(layer.source, Source::World { .. })
                 || layer.is_moving;
-            let is_driven = recipe.reads.iter().chain([&layer.node]).any(|node| wiring.driven.contains(node));
+            let is_driven = !recipe.plays.is_empty()
+                || recipe.reads.iter().chain([&layer.node]).any(|node| wiring.driven.contains(node));
             layer.facts(shown, is_moving, is_driven, canvas)
         };
         let facts: Vec<Facts> = layers.iter().zip(&self.layers).map(facts).collect();

@@ -34,6 +34,7 @@ impl Stack {
         scope: &mut Scope,
         decks: &mut dyn Decks,
     ) {
+        self.upload_pictures(painter);
         let direct =
             if let Some(Step::Direct(layer)) = self.plan.steps.first() { Some(*layer) } else { None };
         let mut wanted = direct.map(|layer| self.worn_by(layer, scope)).unwrap_or_default();

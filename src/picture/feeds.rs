@@ -32,6 +32,7 @@ impl Stack {
         scope: &mut Scope,
         decks: &mut dyn Decks,
     ) {
+        self.upload_pictures(painter);
         let feed = painter.turn_to(0);
         let deck = |layer: usize| match self.layers[layer].source {
             Source::Deck { index, .. } if self.layers[layer].feed == 0 => Some(index),

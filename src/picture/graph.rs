@@ -3,13 +3,15 @@
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
+use super::planes::Planes;
 use crate::media::Shader;
 use crate::show::Blend;
 
-const LIBRARY: [&str; 3] = [
+const LIBRARY: [&str; 4] = [
     include_str!("../../shaders/pass.wgsl"),
     include_str!("../../shaders/kernels.wgsl"),
     include_str!("../../shaders/blend.wgsl"),
+    include_str!("../../shaders/clip.wgsl"),
 ];
 
 /// A user's shader. Two with the same code are one kernel.
@@ -56,6 +58,7 @@ pub enum Kernel {
     RoundDown,
     Gradient,
     Image,
+    Planes(Planes),
     Resample,
     Gauss,
     User(UserKernel),
@@ -81,6 +84,7 @@ impl Kernel {
             Self::Constant | Self::Scale | Self::Within | Self::Resample | Self::AnyBlend => 1,
             Self::Locate | Self::Bound | Self::Gauss => 2,
             Self::Gradient => 3,
+            Self::Planes(planes) => planes.uniforms(),
             Self::User(UserKernel(shader)) => shader.packs.len(),
             _ => 0,
         }
@@ -92,7 +96,10 @@ impl Kernel {
     }
 
     pub fn textures(&self) -> usize {
-        usize::from(matches!(self, Self::Image | Self::Resample | Self::Gauss))
+        match self {
+            Self::Planes(planes) => planes.textures(),
+            _ => usize::from(matches!(self, Self::Image | Self::Resample | Self::Gauss)),
+        }
     }
 
     /// The expression for a node, given all its arguments. `declarations` takes what it needs besides.
@@ -113,6 +120,10 @@ impl Kernel {
             Self::RoundDown => format!("round_down({all})"),
             Self::Gradient => format!("gradient({all})"),
             Self::Image => format!("image({all})"),
+            Self::Planes(planes) => {
+                *declarations += &planes.to_wgsl(&format!("planes{node}"));
+                format!("planes{node}({all})")
+            }
             Self::Resample => format!("resample({all})"),
             Self::Gauss => format!("gauss({all})"),
             Self::Picture(_) => unreachable!("its nodes are added in its place"),

@@ -8,6 +8,7 @@ use super::compiled::Shown;
 use super::graph::{Graph, Kernel};
 use super::placement::Placement;
 use super::plan::Facts;
+use super::supplied::Supplied;
 use super::world_source::WorldSource;
 use super::{Destination, Painter};
 use crate::attribute::{NodeId, Scope};
@@ -52,6 +53,7 @@ pub enum Source {
     Image(Arc<Texture>),
     Shader { shader: Arc<Shader>, params: NodeId },
     Picture,
+    Supplied(Supplied),
     World { source: WorldSource, revision: u64 },
     Deck { index: usize, state: DeckState },
 }
@@ -84,10 +86,17 @@ impl Layer {
         resources: &Resources,
         canvas: UVec2,
     ) -> Result<Self, Problem> {
+        let feed_size = document.feed.as_ref().and_then(|feed| feed.size);
         let source = match &document.content {
             Content::Solid => Source::Solid,
             Content::Gradient => Source::Gradient,
             Content::Picture => Source::Picture,
+            Content::Supplied(supply) => Source::Supplied(Supplied::load(
+                supply,
+                scope.node(document.node),
+                resources,
+                feed_size.unwrap_or(canvas),
+            )?),
             Content::Image(file) => Source::Image(resources.get_file(file)?),
             Content::Shader { shader, params } => Source::Shader { shader: shader.clone(), params: *params },
             Content::Model(_) | Content::World(_) => {
@@ -95,7 +104,6 @@ impl Layer {
             }
             Content::Deck { .. } => Source::Deck { index: deck, state: DeckState::default() },
         };
-        let feed_size = document.feed.as_ref().and_then(|feed| feed.size);
         let mut layer = Self {
             feed: document.feed.as_ref().map_or(0, |feed| feed.index),
             feed_size,
@@ -103,6 +111,7 @@ impl Layer {
             size: match &source {
                 Source::Image(texture) => texture.size,
                 Source::Solid | Source::Gradient | Source::Shader { .. } => feed_size.unwrap_or(canvas),
+                Source::Supplied(supplied) => supplied.format.shown_size(),
                 _ => canvas,
             },
             source,
@@ -131,6 +140,7 @@ impl Layer {
             Source::Shader { shader, .. } => shader.signature.is_opaque,
             Source::Deck { state, .. } => state.is_opaque,
             Source::Picture => false,
+            Source::Supplied(supplied) => !supplied.format.has_alpha,
             Source::World { source, .. } => {
                 self.is_moving = source.world(scope).is_moving();
                 false

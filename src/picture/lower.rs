@@ -96,11 +96,15 @@ impl Draft {
         if color.is_straight == is_straight { color.node } else { self.add(kernel, &[color.node], None) }
     }
 
-    fn tap(&mut self, origin: Origin, size: UVec2, canvas: UVec2, at: &Reading) -> Color {
+    fn bind(&mut self, origin: Origin, size: UVec2, canvas: UVec2, at: &Reading) {
         let least = Sampling::for_stretch(size, at.grid.unwrap_or(canvas));
         let least = if at.grid.is_some() { least } else { least.max(Sampling::Smooth) };
         self.recipe.taps.push(Tap { origin, least, through: at.through.clone() });
         self.recipe.cost += 1.0;
+    }
+
+    fn tap(&mut self, origin: Origin, size: UVec2, canvas: UVec2, at: &Reading) -> Color {
+        self.bind(origin, size, canvas, at);
         self.premultiplied(Kernel::Image, &[at.uv], None)
     }
 }
@@ -124,6 +128,22 @@ impl Lowering<'_> {
 
     fn read_piece(&self, draft: &mut Draft, origin: Origin, at: &Reading) -> Color {
         draft.tap(origin, self.canvas, self.canvas, at)
+    }
+
+    fn read_planes(&self, draft: &mut Draft, layer: usize, at: &Reading) -> Option<Color> {
+        let supplied = self.layers[layer].supplied()?;
+        let (planes, format) = (supplied.kernel(), &supplied.format);
+        draft.recipe.reads.push(self.layers[layer].node);
+        draft.recipe.plays.extend(supplied.is_restless.then_some(layer));
+        for index in 0..planes.textures() {
+            // Filtered chroma is free on a real GPU. A software one takes the nearest, as FFmpeg does.
+            let is_filtered =
+                index == 1 && format.subsampling != UVec2::ONE && !self.resources.gpu().is_software();
+            let size = if is_filtered { UVec2::ONE } else { format.turn.size(format.size) };
+            draft.bind(Origin::Plane { layer, index }, size, self.canvas, at);
+        }
+        let kernel = if planes.is_image() { Kernel::Image } else { Kernel::Planes(planes) };
+        Some(draft.premultiplied(kernel, &[at.uv], Some(Feed::Planes(layer))))
     }
 
     fn call(&mut self, draft: &mut Draft, call: &Call, at: &Reading) -> Option<Color> {
@@ -200,6 +220,7 @@ impl Lowering<'_> {
                 let piece = self.piece(input);
                 self.read_piece(draft, Origin::Previous(piece), at)
             }
+            Op::Supplied(layer) => self.read_planes(draft, *layer, at)?,
             Op::Same(input) => self.lower(draft, input, at),
             Op::Shader(call) => self.call(draft, call, at)?,
             Op::Placed { layer, input } => {

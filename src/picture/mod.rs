@@ -1,5 +1,6 @@
 //! The picture graph: layers lowered to as few passes as the device allows.
 
+mod artwork;
 mod blur;
 mod compiled;
 mod compose;
@@ -13,10 +14,13 @@ mod painter;
 mod pieces;
 mod placement;
 mod plan;
+mod planes;
+mod playing;
 mod programs;
 mod recipe;
 mod sheet;
 mod stack;
+mod supplied;
 mod wiring;
 mod world_source;
 

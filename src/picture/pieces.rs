@@ -42,7 +42,7 @@ impl Stack {
 
     /// `wanted` and all that they are made from, each after its own ingredients, and with those whose
     /// last frames they show. A world that wears its own picture is not waited for.
-    fn order(&self, mut wanted: Vec<usize>, scope: &Scope) -> Vec<usize> {
+    pub(super) fn order(&self, mut wanted: Vec<usize>, scope: &Scope) -> Vec<usize> {
         let (mut order, mut is_seen) = (Vec::new(), vec![false; self.compiled.pieces.len()]);
         let mut path: Vec<(usize, Vec<usize>)> = Vec::new();
         loop {
@@ -74,6 +74,7 @@ impl Stack {
     fn recipe_freshness(&self, recipe: &Recipe, scope: &Scope) -> Freshness {
         let own = Freshness {
             is_moving: recipe.uses_time || recipe.memories().next().is_some(),
+            is_driven: !recipe.plays.is_empty(),
             ..Freshness::default()
         };
         let nodes = recipe.reads.iter().map(|node| self.node_freshness(*node, scope));
@@ -124,7 +125,7 @@ impl Stack {
         match *origin {
             Origin::Piece(piece) => kept.get(&self.subject(piece)),
             Origin::Previous(piece) => kept.get(&Subject::Previous(self.compiled.pieces[piece].of.clone())),
-            Origin::Image(_) => None,
+            Origin::Image(_) | Origin::Plane { .. } => None,
         }
     }
 

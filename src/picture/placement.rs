@@ -57,16 +57,22 @@ pub struct Placement {
 }
 
 impl Placement {
+    /// Pixels of the canvas for each of the source.
+    pub fn zoom(look: &Look, source: Vec2, canvas: Vec2) -> Vec2 {
+        let stretch = canvas / (look.crop.size() * source);
+        look.scale.0
+            * match look.fit {
+                Fit::Contain => Vec2::splat(stretch.min_element()),
+                Fit::Cover => Vec2::splat(stretch.max_element()),
+                Fit::Stretch => stretch,
+            }
+    }
+
     pub fn new(look: &Look, source: UVec2, canvas: UVec2) -> Self {
         let (texels, pixels) = (source.as_vec2(), canvas.as_vec2());
         let (crop_corner, crop_size) = (look.crop.corner(), look.crop.size());
         let part = crop_size * texels;
-        let fit = match look.fit {
-            Fit::Contain => Vec2::splat((pixels / part).min_element()),
-            Fit::Cover => Vec2::splat((pixels / part).max_element()),
-            Fit::Stretch => pixels / part,
-        };
-        let zoom = fit * look.scale.0;
+        let zoom = Self::zoom(look, texels, pixels);
         let (centre, half_size) = (look.position * pixels, part * zoom.abs() / 2.0);
         let quarters = look.rotation.rem_euclid(360.0) / 90.0;
         let is_square = quarters.fract() == 0.0;

@@ -8,6 +8,7 @@ use super::Painter;
 use super::graph::Graph;
 use super::layer::Layer;
 use super::placement::Sampling;
+use super::planes::Planes;
 use super::wiring::Field;
 use crate::attribute::{Declared, NodeId, Scope};
 use crate::clock::Time;
@@ -22,6 +23,8 @@ pub enum Feed {
     Gradient(Field),
     /// Those of `Locate` and `Bound`.
     Placement(usize),
+    /// Those of a layer's `Planes`.
+    Planes(usize),
     Shader {
         shader: Arc<Shader>,
         params: Field,
@@ -33,6 +36,11 @@ pub enum Feed {
 #[derive(Clone)]
 pub enum Origin {
     Image(Arc<Texture>),
+    /// One of the textures that a layer is supplied with.
+    Plane {
+        layer: usize,
+        index: usize,
+    },
     Piece(usize),
     /// That piece as it was a frame ago.
     Previous(usize),
@@ -55,6 +63,8 @@ pub struct Recipe {
     pub taps: Vec<Tap>,
     /// The nodes and layers whose attributes it reads.
     pub reads: Vec<NodeId>,
+    /// The layers whose clips and live inputs it shows.
+    pub plays: Vec<usize>,
     pub uses_time: bool,
     /// In texture reads for each pixel.
     pub cost: f32,
@@ -98,6 +108,9 @@ impl Feed {
                     axis,
                 ]);
             }
+            Self::Planes(layer) => layers[*layer].supplied().into_iter().for_each(|supplied| {
+                painter.push_uniforms(&Planes::arguments(&supplied.format)[..supplied.kernel().uniforms()])
+            }),
             Self::Placement(layer) => painter.push_uniforms(&layers[*layer].placement_uniforms(1.0)),
             Self::Shader { shader, params, amount, size } => {
                 for pack in &shader.packs {
@@ -147,8 +160,13 @@ impl Recipe {
         self.feeds.iter().for_each(|feed| feed.push(painter, values));
         for tap in &self.taps {
             let needs = tap.through.iter().map(|layer| values.layers[*layer].placement.sampling());
-            let texture =
-                if let Origin::Image(image) = &tap.origin { image } else { picture_of(&tap.origin) };
+            let texture = match &tap.origin {
+                Origin::Image(image) => image,
+                Origin::Plane { layer, index } => {
+                    &values.layers[*layer].supplied().expect("only such a layer has planes").textures[*index]
+                }
+                origin => picture_of(origin),
+            };
             painter.push_texture(texture, needs.fold(sampling.max(tap.least), Sampling::max));
         }
     }

@@ -17,8 +17,8 @@ use crate::problem::Problem;
 use crate::show::{Content, LayerDocument};
 
 pub struct Stack {
-    canvas: UVec2,
-    resources: Resources,
+    pub(super) canvas: UVec2,
+    pub(super) resources: Resources,
     /// What the names of files in texture slots are relative to.
     base: Option<MediaFile>,
     pub(super) layers: Vec<Layer>,
@@ -26,7 +26,7 @@ pub struct Stack {
     /// For a new wiring. The old picture plays on until it is there.
     next: Option<Pending<Compiled>>,
     /// Whether the wiring has changed since that was started.
-    is_rewired: bool,
+    pub(super) is_rewired: bool,
     watched: Watched,
     /// The nodes that changed in the last update, in order.
     pub(super) changed: Vec<NodeId>,
@@ -41,7 +41,7 @@ pub struct Stack {
     pub(super) ground: Vec4,
     pub(super) live: Vec<usize>,
     /// The layers that show on a feed.
-    fed: Vec<usize>,
+    pub(super) fed: Vec<usize>,
     pub(super) plan: Plan,
     /// Changes whenever the picture of the plan's still layers does.
     pub(super) still_revision: u64,
@@ -96,6 +96,7 @@ impl Stack {
     ) -> Result<(Self, Vec<Problem>), Problem> {
         let (mut left_out, mut watched) = (Vec::new(), Watched::default());
         let layers = load_layers(documents, scope, resources, canvas, &mut left_out);
+        super::playing::reserve_screens(&layers, resources);
         watched.rescan(scope);
         let compiled =
             Compiled::of(&Wiring::of(scope, &watched, &layers, canvas), &layers, base, resources, canvas)?;
@@ -193,7 +194,7 @@ impl Stack {
     }
 
     /// Takes in what has changed since the last frame. Says whether the picture has.
-    pub fn update(&mut self, scope: &mut Scope, ground: Vec4, decks: &dyn Decks) -> bool {
+    pub(super) fn update(&mut self, scope: &mut Scope, ground: Vec4, decks: &dyn Decks) -> bool {
         if !(scope.take_any_change()
             || self.has_decks
             || self.next.is_some()

@@ -75,6 +75,8 @@ pub enum Op {
     Image(Arc<Texture>),
     /// A layer's world or deck.
     Drawn(usize),
+    /// A layer's clip, live input, text or drawing.
+    Supplied(usize),
     Same(Input),
     Placed {
         layer: usize,
@@ -212,6 +214,7 @@ impl Wiring {
             Source::Shader { shader, params } => {
                 Op::Shader(call(scope, Function::Compiled(shader.clone()), None, *params, canvas))
             }
+            Source::Supplied(_) => Op::Supplied(index),
             Source::Picture => Op::Same(input(scope, Some(own))),
             Source::World { .. } | Source::Deck { .. } => Op::Drawn(index),
         };

@@ -16,6 +16,8 @@ pub(super) struct Deck {
     pub clock: Stopwatch,
     /// The scene time at which it advances by itself.
     pub seconds: Option<f64>,
+    /// The same, as its element has last asked for.
+    pub ends_at: Option<f64>,
     pub kept: Kept,
     pub was_cut: bool,
     pub state: DeckState,
@@ -32,6 +34,7 @@ impl Deck {
             scene: None,
             clock: Stopwatch::default(),
             seconds: None,
+            ends_at: None,
             kept: Kept::default(),
             was_cut: false,
             state: DeckState::default(),
@@ -70,6 +73,7 @@ impl DeckControl<'_> {
         let (origin, seconds) = (self.manager.now, seconds.or(self.manager.scenes[scene].seconds));
         let deck = self.deck();
         (deck.clock, deck.seconds, deck.was_cut) = (Stopwatch { origin, offset: 0.0 }, seconds, true);
+        deck.ends_at = None;
         deck.state.revision += 1;
         if let Some(at) = deck.unplayed.iter().rposition(|unplayed| *unplayed == scene) {
             deck.unplayed.swap_remove(at);

@@ -36,6 +36,16 @@ pub trait SceneElement: Send {
         Motion::Moving
     }
 
+    /// Comes in place of `update` in a frame that is not shown. With `true` it asks for every such frame.
+    fn skip(&mut self, _context: &mut UpdateContext<'_>) -> bool {
+        false
+    }
+
+    /// The time on its own clock at which the deck is to go to the next scene.
+    fn ends_at(&self) -> Option<f64> {
+        None
+    }
+
     /// Draws the whole picture. Nothing that another scene drew is left in the target.
     fn draw(&mut self, context: &mut DrawContext<'_>);
 

@@ -45,8 +45,20 @@ impl SceneElement for Layered {
     fn update(&mut self, context: &mut UpdateContext<'_>) -> Motion {
         let background = self.background(context.scope);
         let Some(stack) = &mut self.stack else { return Motion::Still };
-        context.has_changed = stack.update(context.scope, background, &NoDecks);
+        context.has_changed = stack.play(context.scope, background, &NoDecks, context.time);
         if stack.is_moving() { Motion::Moving } else { Motion::Still }
+    }
+
+    fn skip(&mut self, context: &mut UpdateContext<'_>) -> bool {
+        self.stack.as_ref().is_some_and(|stack| stack.skip(context.scope, context.time))
+    }
+
+    fn stop(&mut self) {
+        self.stack.iter().for_each(Stack::stop);
+    }
+
+    fn ends_at(&self) -> Option<f64> {
+        self.stack.as_ref()?.ends_at()
     }
 
     fn draw(&mut self, context: &mut DrawContext<'_>) {

@@ -9,8 +9,9 @@ use crate::attribute::Scope;
 use crate::clock::{Time, Timebase};
 use crate::name::{self, Names};
 use crate::picture::{DeckState, Decks, Destination, Painter};
+use crate::playback::Soundboard;
 use crate::problem::Problem;
-use crate::show::{Content, LayerDocument, SceneDocument, Setlist};
+use crate::show::{Content, LayerDocument, Look, SceneDocument, Setlist};
 
 pub(super) struct Scene {
     pub element: Box<dyn SceneElement>,
@@ -241,7 +242,8 @@ impl SceneManager {
     pub(crate) fn next_timer(&self) -> Option<(u64, usize)> {
         let due = |(index, deck): (usize, &Deck)| {
             // A scene is shown for at least a frame.
-            let due = deck.clock.frame_reaching(deck.seconds?, self.timebase.rate);
+            let seconds = deck.seconds.into_iter().chain(deck.ends_at).min_by(f64::total_cmp)?;
+            let due = deck.clock.frame_reaching(seconds, self.timebase.rate);
             Some((due.max(deck.clock.origin + u64::from(deck.clock.offset == 0.0)), index))
         };
         self.decks.iter().enumerate().filter_map(due).min()
@@ -251,7 +253,7 @@ impl SceneManager {
     pub(crate) fn run_timers_before(&mut self, frame: u64) {
         while let Some((due, index)) = self.next_timer().filter(|(due, _)| *due < frame) {
             self.now = due;
-            self.decks[index].seconds = None;
+            (self.decks[index].seconds, self.decks[index].ends_at) = (None, None);
             self.deck_at(index).next();
         }
     }
@@ -272,7 +274,7 @@ impl SceneManager {
         }
     }
 
-    pub(crate) fn update(&mut self, frame: u64, show: &Scope, painter: &mut Painter) {
+    pub(crate) fn update(&mut self, frame: u64, show: &Scope, painter: &mut Painter, board: &Soundboard) {
         let mut is_new = [false; crate::show::MOST_DECKS];
         for index in 0..self.decks.len() {
             let (time, twin) = (self.time(index, frame), self.twin(index));
@@ -288,7 +290,11 @@ impl SceneManager {
                     scene.scope.advance_within(Some(show), time);
                     let mut context =
                         UpdateContext { time, step, scope: &mut scene.scope, has_changed: false };
-                    let is_moving = scene.element.update(&mut context) == Motion::Moving;
+                    let look =
+                        show.node_at(self.deck_names.get(index)).map(|node| show.node(node).read::<Look>());
+                    let gain = look.filter(|look| look.visible).map_or(0.0, |look| look.opacity);
+                    let is_moving =
+                        board.faded(gain, || scene.element.update(&mut context)) == Motion::Moving;
                     is_new[index] = context.scope.take_any_change() || context.has_changed || is_moving;
                     is_moving
                 }
@@ -301,6 +307,7 @@ impl SceneManager {
             let is_opaque = scene.is_loaded && scene.element.is_opaque();
             deck.state =
                 DeckState { revision: deck.state.revision + u64::from(is_new[index]), is_moving, is_opaque };
+            self.note_end(index, frame);
         }
     }
 

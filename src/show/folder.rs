@@ -27,7 +27,9 @@ fn playable_files(folder: &MediaFile) -> Result<Vec<PathBuf>, Problem> {
         paths.into_iter().map(|path| (name::fold(&stem(&path)).into_owned(), path)).collect();
     keyed.sort_by(|a, b| natord::compare(&a.0, &b.0).then_with(|| a.1.cmp(&b.1)));
     if keyed.is_empty() {
-        return Err(folder.place().problem("this folder has no show.toml, and no image, shader or model"));
+        return Err(folder
+            .place()
+            .problem("this folder has no show.toml, and no image, clip, shader or model"));
     }
     Ok(keyed.into_iter().map(|(_, path)| path).collect())
 }
@@ -39,7 +41,7 @@ pub fn open(given: &MediaFile, mut names: Names) -> Result<Document, Problem> {
     let mut scenes = Vec::new();
     for path in paths {
         let file = MediaFile::on_disk(&path)?;
-        let kind = MediaKind::of(&path).map_err(|message| file.place().problem(message))?;
+        let kind = MediaKind::of_file(&file).map_err(|message| file.place().problem(message))?;
         let mut stack = StackDocument::new(Node::with_defaults(SceneAttributes::schema()));
         reader.add_file(&mut stack, &name::derive(&stem(&path)), file, kind);
         scenes.push(SceneDocument {

@@ -8,10 +8,11 @@ use std::sync::Arc;
 use super::node_types::node_type;
 use super::table::Table;
 use super::{
-    Drawing, LayerType, MOST_PROBLEMS, StackDocument, WorldDocument, nodes, object, shader_memo, wires,
+    Drawing, LayerType, MOST_PROBLEMS, StackDocument, Supply, WorldDocument, nodes, object, shader_memo,
+    wires,
 };
 use crate::attribute::{Node, NodeId, PARAMS, Scope};
-use crate::media::{MediaFile, MediaKind, Shader, Text, Trail};
+use crate::media::{MediaFile, MediaKind, Shader, Text, Trail, clip};
 use crate::name::{self, Names};
 use crate::problem::{Place, Problem};
 
@@ -30,6 +31,7 @@ pub enum Content {
         params: NodeId,
     },
     Model(MediaFile),
+    Supplied(Supply),
     World(Arc<WorldDocument>),
     /// Whatever is connected to its `source`.
     Picture,
@@ -79,6 +81,21 @@ impl StackDocument {
         let node = stack.scope.add(name, Node::with_defaults(LayerType::Shader.schema()));
         let params = add_params(&mut stack.scope, name, &shader, false, None);
         stack.layers.push(LayerDocument::plain(name, node, Content::Shader { shader, params }));
+        Ok(stack)
+    }
+
+    /// One layer that plays a clip once, stretched over the canvas.
+    pub fn of_clip(file: &MediaFile) -> Result<Self, Problem> {
+        let mut stack = Self::new(Node::with_defaults([].into()));
+        let node = stack.scope.add("clip", Node::with_defaults(LayerType::Clip.schema()));
+        for (path, word) in [("clip/fit", "stretch"), ("clip/play", "once")] {
+            stack
+                .scope
+                .find(path)
+                .and_then(|slot| stack.scope.set(slot, &word.into()))
+                .map_err(Problem::new)?;
+        }
+        stack.layers.push(LayerDocument::plain("clip", node, Content::Supplied(Supply::Clip(file.clone()))));
         Ok(stack)
     }
 
@@ -136,14 +153,27 @@ fn generator(word: &str) -> Option<Arc<Shader>> {
 }
 
 /// A layer's type, going by its `source` and its `type`.
-fn layer_type(table: &mut Table<'_>, source: Option<&str>) -> Option<LayerType> {
+fn layer_type(table: &mut Table<'_>, source: Option<&str>, base: &MediaFile) -> Option<LayerType> {
     let written = table.get::<LayerType>("type");
     let of_source = match (source, written) {
         (Some(source), _) => {
-            MediaKind::of(Path::new(source.trim())).map_err(|why| table.report("source", why)).ok()?.into()
+            let kind =
+                MediaKind::of(Path::new(source.trim())).map_err(|why| table.report("source", why)).ok()?;
+            match (kind, written) {
+                // An image may move, unless the layer says which it is.
+                (MediaKind::Image, Some(written @ (LayerType::Image | LayerType::Clip))) => written,
+                (MediaKind::Image, _) if clip::may_move(Path::new(source.trim())) => {
+                    let found = base.sibling(source).and_then(|file| MediaKind::of_file(&file));
+                    found.unwrap_or(MediaKind::Clip).into()
+                }
+                _ => kind.into(),
+            }
         }
         (None, _) if table.holds_table("source") => LayerType::Picture,
-        (None, Some(LayerType::Image | LayerType::Shader | LayerType::Model)) if !table.has("source") => {
+        (
+            None,
+            Some(LayerType::Image | LayerType::Shader | LayerType::Model | LayerType::Clip | LayerType::Svg),
+        ) if !table.has("source") => {
             table.report("type", "this layer needs a `source` file");
             return written;
         }
@@ -163,7 +193,9 @@ fn layer_type(table: &mut Table<'_>, source: Option<&str>) -> Option<LayerType> 
 fn is_source(table: &Table<'_>) -> bool {
     let is_media = |source: &str| !matches!(MediaKind::of(Path::new(source.trim())), Ok(MediaKind::Shader));
     table.peek_text("source").is_some_and(is_media)
-        || table.peek_text("type").is_some_and(|word| name::fold(word.trim()) == "world")
+        || table
+            .peek_text("type")
+            .is_some_and(|word| ["world", "text", "live"].contains(&name::fold(word.trim()).as_ref()))
 }
 
 impl LayerReader {
@@ -221,12 +253,12 @@ impl LayerReader {
         let of_type = if generator.is_some() && table.has("type") {
             Some(LayerType::Shader)
         } else {
-            layer_type(&mut table, source.as_deref())
+            layer_type(&mut table, source.as_deref(), &self.file)
         };
         let Some(of_type) = of_type else {
             // The keys that any type has are still checked; a misspelt `source` is found here.
             table.unchecked(LayerType::any_schema());
-            [PARAMS, "setlist", "object", "effects"].into_iter().for_each(|key| _ = table.has(key));
+            [PARAMS, "setlist", "object", "effects", "input"].into_iter().for_each(|key| _ = table.has(key));
             table.finish("layer");
             name.into_iter().for_each(|name| stack.scope.await_layer(&name, false));
             return None;
@@ -252,6 +284,11 @@ impl LayerReader {
                 &mut stack.scope,
                 &self.file,
             )))),
+            (LayerType::Text, _) => Some(Content::Supplied(Supply::Text(self.file.clone()))),
+            (LayerType::Live, _) => {
+                let input = table.text("input").unwrap_or_else(|| name.as_str().into());
+                Some(Content::Supplied(Supply::Live(input.trim().into())))
+            }
             (LayerType::Deck, _) => Some(read_deck(&mut table, stack, setlists)),
             (_, None) => generator.map(|shader| Content::Shader {
                 params: add_params(&mut stack.scope, &name, &shader, false, params),
@@ -332,6 +369,8 @@ impl LayerReader {
         Ok(match of_type {
             LayerType::Image => Content::Image(file),
             LayerType::Model => Content::Model(file),
+            LayerType::Clip => Content::Supplied(Supply::Clip(file)),
+            LayerType::Svg => Content::Supplied(Supply::Svg(file)),
             _ => {
                 let shader = self.shader(&file)?;
                 Content::Shader { params: add_params(&mut stack.scope, name, &shader, false, params), shader }

@@ -4,12 +4,12 @@ use std::sync::LazyLock;
 
 use glam::{Vec2, Vec3};
 
-use super::{Playback, WorldView};
+use super::{ClipAttributes, Playback, WorldView};
 use crate::attribute::{
     Color, Declared, MaterialName, NodeView, OUT, Picture, Rectangle, Scale, Schema, Spec, attributes,
     choices,
 };
-use crate::media::MediaKind;
+use crate::media::{Lettering, MediaKind};
 
 choices! {
     pub enum Blend {
@@ -114,6 +114,10 @@ choices! {
         World = "world",
         Picture = "picture",
         Deck = "deck",
+        Clip = "clip",
+        Live = "live",
+        Text = "text",
+        Svg = "svg",
     }
 }
 
@@ -126,7 +130,9 @@ impl LayerType {
             Self::Model => [WorldView::schema(), ModelView::schema(), Playback::schema()].concat().into(),
             Self::World => WorldView::schema(),
             Self::Picture => [Spec::new("source", Picture::None, "The picture to show.")].into(),
-            Self::Image | Self::Shader | Self::Deck => [].into(),
+            Self::Clip => ClipAttributes::with_outputs(),
+            Self::Text => Lettering::schema(),
+            Self::Image | Self::Shader | Self::Deck | Self::Live | Self::Svg => [].into(),
         }
     }
 
@@ -157,6 +163,8 @@ impl From<MediaKind> for LayerType {
             MediaKind::Image => Self::Image,
             MediaKind::Shader => Self::Shader,
             MediaKind::Model => Self::Model,
+            MediaKind::Clip => Self::Clip,
+            MediaKind::Svg => Self::Svg,
         }
     }
 }

@@ -1,8 +1,10 @@
 //! The show, venue and take documents: read and validated. Nothing here touches the GPU.
 
+mod clip_types;
 mod document;
 mod feed;
 mod folder;
+mod inputs;
 mod layer;
 mod layer_types;
 mod material;
@@ -21,9 +23,11 @@ mod take;
 pub(crate) mod venue;
 mod wires;
 
+pub(crate) use clip_types::{ClipAttributes, OnStart, Play, Supply};
 pub(crate) use document::{Controls, Document, SceneAttributes, SceneDocument, StackDocument, parse_size};
 pub use document::{Keys, Settings};
 pub(crate) use feed::Feed;
+pub(crate) use inputs::{MediaDevices, VenueInput};
 pub(crate) use layer::{Content, LayerDocument, MOST_DECKS};
 pub(crate) use layer_types::{Blend, Fit, Gradient, GradientShape, LayerType, Look, ModelView, Solid};
 pub(crate) use material::MaterialAttributes;

@@ -15,7 +15,7 @@ pub use points::Corners;
 pub use surface::{EdgeBlend, FillRule, Mask, Outline, Shape, Stencil, Surface, Trim};
 pub use text::{VenueText, number, numbers, point_list};
 
-use super::{folder, table};
+use super::{MediaDevices, folder, table};
 use crate::media::MediaFile;
 use crate::name::{self, Names};
 use crate::problem::{Error, Problem};
@@ -31,6 +31,7 @@ pub struct Venue {
     /// At least one.
     pub(crate) outputs: Vec<Output>,
     pub(crate) object: Option<Arc<RealObject>>,
+    pub(crate) media: MediaDevices,
     /// Where edits are saved. It need not exist yet.
     pub(crate) path: Option<PathBuf>,
     /// What the file held, with plain line ends.
@@ -39,7 +40,13 @@ pub struct Venue {
 
 impl Default for Venue {
     fn default() -> Self {
-        Self { outputs: vec![Output::default()], object: None, path: None, text: "".into() }
+        Self {
+            outputs: vec![Output::default()],
+            object: None,
+            media: MediaDevices::default(),
+            path: None,
+            text: "".into(),
+        }
     }
 }
 
@@ -71,9 +78,10 @@ impl Venue {
                 outputs.push(Output::default());
             }
             let object = RealObject::read(&mut root, file).map(Arc::new);
+            let media = MediaDevices::read(&mut root);
             let text = root.file_text().into();
             root.finish("venue");
-            Self { outputs, object, path: Some(file.path().into()), text }
+            Self { outputs, object, media, path: Some(file.path().into()), text }
         })?;
         Error::unless_empty(problems).map(|()| venue)
     }

@@ -1,0 +1,157 @@
+//! A camera or a stream, by the name that the venue gives it. It is opened again whenever it is lost.
+
+use std::sync::{Arc, Condvar, Mutex, PoisonError, Weak};
+use std::time::{Duration, Instant};
+
+use super::{Screens, locked};
+use crate::gpu::Resources;
+use crate::media::clip::{Picture, Receiver, Signal};
+use crate::name;
+use crate::problem::Problem;
+use crate::show::VenueInput;
+
+const RETRY: Duration = Duration::from_secs(1);
+/// It is decoded for this long after a layer last looked.
+const LINGER: Duration = Duration::from_secs(1);
+/// How long a render waits for the first picture.
+const PATIENCE: Duration = Duration::from_secs(20);
+
+#[derive(Default)]
+struct State {
+    signal: Option<Signal>,
+    /// How many layers show it.
+    layers: usize,
+    is_running: bool,
+    picture: Option<Arc<Picture>>,
+    watched_at: Option<Instant>,
+    /// Why there is no signal, until that is reported.
+    fault: Option<String>,
+    is_lost: bool,
+}
+
+pub struct LiveInput {
+    name: String,
+    screens: Arc<Screens>,
+    state: Mutex<State>,
+    changed: Condvar,
+}
+
+/// Every input that the venue or a layer has named.
+#[derive(Default)]
+struct Inputs(Mutex<Vec<Arc<LiveInput>>>);
+
+impl Inputs {
+    fn shared(resources: &Resources) -> Arc<Self> {
+        resources.get_or_make("", || Ok(Self::default())).expect("making it cannot fail")
+    }
+}
+
+impl LiveInput {
+    fn named(name: &str, resources: &Resources) -> Arc<Self> {
+        let (inputs, screens) = (Inputs::shared(resources), Screens::shared(resources));
+        let mut inputs = locked(&inputs.0);
+        let known = inputs.iter().find(|input| name::fold(&input.name) == name::fold(name)).cloned();
+        let new = Self { name: name.into(), screens, state: Mutex::default(), changed: Condvar::new() };
+        known.unwrap_or_else(|| inputs.push_mut(Arc::new(new)).clone())
+    }
+
+    /// For a layer that shows it.
+    pub fn for_layer(name: &str, resources: &Resources) -> Arc<Self> {
+        let input = Self::named(name, resources);
+        input.edit(|state| state.layers += 1);
+        input
+    }
+
+    /// Says where each input is. Only those that a layer shows are opened.
+    pub fn connect(venue: &[VenueInput], resources: &Resources) {
+        venue.iter().for_each(|input| drop(Self::named(&input.name, resources)));
+        for input in locked(&Inputs::shared(resources).0).iter() {
+            let listed = venue.iter().find(|listed| name::fold(&listed.name) == name::fold(&input.name));
+            input.edit(|state| state.signal = listed.map(|listed| listed.signal.clone()));
+        }
+    }
+
+    fn edit(self: &Arc<Self>, edit: impl FnOnce(&mut State)) {
+        let mut state = locked(&self.state);
+        edit(&mut state);
+        if state.signal.is_some() && state.layers > 0 && !state.is_running {
+            let input = Arc::downgrade(self);
+            state.is_running =
+                std::thread::Builder::new().name("input".into()).spawn(move || run(&input)).is_ok();
+        }
+    }
+
+    fn lose(&self, state: &mut State, why: String) {
+        if !std::mem::replace(&mut state.is_lost, true) {
+            state.fault = Some(why);
+        }
+        self.changed.notify_all();
+    }
+
+    /// The newest picture. With `waits` it is given some time to have one.
+    pub fn watch(&self, waits: bool) -> Option<Arc<Picture>> {
+        let mut state = locked(&self.state);
+        // An input that is waited for counts as watched all the while.
+        state.watched_at = Some(Instant::now() + if waits { PATIENCE } else { Duration::ZERO });
+        if state.signal.is_none() {
+            self.lose(&mut state, "the venue file has no [[input]] of this name".into());
+        }
+        let is_awaited = |state: &mut State| waits && state.picture.is_none() && !state.is_lost;
+        let waited = self.changed.wait_timeout_while(state, PATIENCE, is_awaited);
+        let (mut state, outcome) = waited.unwrap_or_else(PoisonError::into_inner);
+        if outcome.timed_out() {
+            self.lose(&mut state, "it sends no picture".into());
+        }
+        state.picture.clone()
+    }
+
+    /// Once for each time that the signal is lost.
+    pub fn take_fault(&self) -> Option<Problem> {
+        locked(&self.state).fault.take().map(|why| Problem::new(format!("input `{}`: {why}", self.name)))
+    }
+
+    fn publish(&self, picture: Arc<Picture>) {
+        let state = locked(&self.state);
+        let (layers, is_new) =
+            (state.layers, state.picture.as_ref().is_none_or(|old| old.format != picture.format));
+        drop(state);
+        if is_new {
+            // One more than its layers, which let go of the old picture one by one.
+            self.screens.reserve(&picture.format, layers.min(2));
+        }
+        let mut state = locked(&self.state);
+        (state.picture, state.is_lost) = (Some(picture), false);
+        self.changed.notify_all();
+    }
+}
+
+/// Receives until the signal is lost or no longer wanted.
+fn receive(input: &Weak<LiveInput>, signal: &Signal) -> Result<(), String> {
+    let (weak, own) = (input.clone(), signal.clone());
+    let wanted = move || weak.upgrade().filter(|input| locked(&input.state).signal.as_ref() == Some(&own));
+    let is_wanted = wanted.clone();
+    let mut receiver = Receiver::open(signal, move || is_wanted().is_none())?;
+    let is_watched = |input: Arc<LiveInput>| {
+        let state = locked(&input.state);
+        state.picture.is_none() || state.watched_at.is_some_and(|at| at.elapsed() < LINGER)
+    };
+    while let Some(is_watched) = wanted().map(is_watched) {
+        if let Some((picture, input)) = receiver.receive(is_watched)?.zip(wanted()) {
+            input.publish(picture);
+        }
+    }
+    Ok(())
+}
+
+fn run(input: &Weak<LiveInput>) {
+    while let Some(signal) = input.upgrade().map(|input| locked(&input.state).signal.clone()) {
+        let lost = signal.as_ref().and_then(|signal| receive(input, signal).err());
+        if let Some((why, input)) = lost.zip(input.upgrade()) {
+            let mut state = locked(&input.state);
+            if state.signal == signal {
+                input.lose(&mut state, format!("{why}; it is tried again every second"));
+            }
+        }
+        std::thread::sleep(RETRY);
+    }
+}

@@ -1,0 +1,117 @@
+//! A clip as all the layers that show it share it: its first frames, and its decoders.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, OnceLock, Weak};
+
+use super::course::Cue;
+use super::decoding::{Decoding, Pace};
+use super::{Screens, locked};
+use crate::gpu::{Cache, Resource, Resources};
+use crate::media::MediaFile;
+use crate::media::clip::{self, Alone, Clip, Flicks, Frame, Reader};
+use crate::problem::Problem;
+
+/// Frames after the first are kept while they fit in this, to bridge the start of the decoder.
+const OPENING_BYTES: usize = 2 << 20;
+const MOST_OPENING_FRAMES: usize = 3;
+
+/// What a clip's threads share with the show.
+pub struct Shelf {
+    pub clip: Clip,
+    fault: OnceLock<String>,
+}
+
+impl Shelf {
+    /// Only the first is kept.
+    pub fn note_fault(&self, why: String) {
+        self.fault.set(why).ok();
+    }
+}
+
+pub struct Reel {
+    pub shelf: Arc<Shelf>,
+    /// The frames from each time at which a layer starts.
+    openings: Cache<Flicks, Vec<Frame>>,
+    decodings: Mutex<Vec<Weak<Decoding>>>,
+    is_reported: AtomicBool,
+}
+
+fn read_opening(clip: &Clip, reader: &mut dyn Reader, at: Flicks) -> Result<Vec<Frame>, String> {
+    let mut frames = vec![reader.frame_at(at, &mut Alone)?];
+    for _ in 1..MOST_OPENING_FRAMES.min(1 + OPENING_BYTES / clip.facts.format.bytes()) {
+        let next = frames.last().map(|last| last.span.end).filter(|end| *end < clip.facts.duration);
+        frames.extend(next.and_then(|at| reader.frame_at(at, &mut Alone).ok()));
+    }
+    Ok(frames)
+}
+
+impl Resource for Reel {
+    fn load(file: &MediaFile, resources: &Resources) -> Result<Self, Problem> {
+        Self::open(file, resources, 1.0)
+    }
+}
+
+impl Reel {
+    fn open(file: &MediaFile, resources: &Resources, sequence_rate: f64) -> Result<Self, Problem> {
+        let (clip, mut reader) = Clip::open(file, Screens::abilities(resources.gpu()), sequence_rate)?;
+        for plane in clip.facts.format.planes() {
+            resources.gpu().check_size("this clip", plane.size).map_err(|it| it.seen_from(&file.place()))?;
+        }
+        let openings = Cache::default();
+        openings.set(0, read_opening(&clip, reader.as_mut(), 0).map_err(|why| file.place().problem(why))?);
+        let fault = clip.facts.fault.clone().map(OnceLock::from).unwrap_or_default();
+        let shelf = Arc::new(Shelf { clip, fault });
+        let reel = Self { shelf, openings, decodings: Mutex::default(), is_reported: false.into() };
+        reel.take_fault().into_iter().for_each(|fault| resources.warn(fault));
+        Ok(reel)
+    }
+
+    pub fn shared(file: &MediaFile, resources: &Resources, sequence_rate: f32) -> Result<Arc<Self>, Problem> {
+        if file.path().exists() || !clip::is_sequence(file.path()) {
+            return resources.get_file(file);
+        }
+        let name = format!("{} at {sequence_rate}", file.identity().display());
+        resources.get_or_make(name, || Self::open(file, resources, sequence_rate.into()))
+    }
+
+    pub fn clip(&self) -> &Clip {
+        &self.shelf.clip
+    }
+
+    /// What is wrong with it, once.
+    pub fn take_fault(&self) -> Option<Problem> {
+        let why = self.shelf.fault.get().filter(|_| !self.is_reported.swap(true, Ordering::Relaxed))?;
+        Some(self.clip().file.place().problem(why))
+    }
+
+    /// The frame at `at`, and perhaps the next few. It waits for them.
+    pub(super) fn opening(&self, at: Flicks) -> Result<Vec<Frame>, Problem> {
+        let first = self.openings.peek(&0).and_then(Result::ok);
+        first.filter(|frames| frames[0].span.contains(&at)).map(Ok).unwrap_or_else(|| {
+            self.openings.get(at, || {
+                let read =
+                    self.clip().reader(false).and_then(|mut it| read_opening(self.clip(), it.as_mut(), at));
+                read.map_err(|why| self.clip().file.place().problem(why))
+            })
+        })
+    }
+
+    /// A decoder for a playhead that has moved on to `cue`: that of any other layer that is there, or
+    /// else its `own` unless another has led that away, or else a new one that starts with `frames`.
+    pub(super) fn decoding(
+        &self,
+        cue: Cue,
+        own: Option<(Arc<Decoding>, Cue)>,
+        frames: impl FnOnce() -> Vec<Frame>,
+        pace: Pace,
+    ) -> Arc<Decoding> {
+        let mut all = locked(&self.decodings);
+        all.retain(|decoding| decoding.strong_count() > 0);
+        let there = all.iter().filter_map(Weak::upgrade).find(|decoding| decoding.cue() == cue);
+        there.or(own.filter(|(own, was)| own.cue() == *was).map(|(own, _)| own)).unwrap_or_else(|| {
+            let new = Arc::new(Decoding::start(&self.shelf, cue, frames(), pace));
+            all.push(Arc::downgrade(&new));
+            new
+        })
+    }
+}
