@@ -103,9 +103,17 @@ fn render(
     frames: Range<u64>,
     stats: &mut Stats,
 ) -> Result<(), Error> {
-    let draws = arguments.path.is_some() || arguments.shared.stats.is_some();
-    let target = Target::new(output, offscreen.view());
-    catch_up(engine, frames.start, &target);
+    let has_memory = engine.scenes().any_has_memory() || engine.stage.has_memory();
+    let draws = has_memory || arguments.path.is_some() || arguments.shared.stats.is_some();
+    let target = draws.then(|| Target::new(output, offscreen.view()));
+    if has_memory {
+        let bar = Bar::new("Catching up");
+        for frame in (0..frames.start).take_while(|_| !is_interrupted()) {
+            engine.frame_on(frame, &[], target.as_slice());
+            engine.resources().gpu().wait();
+            bar.step("", frames.start as usize);
+        }
+    }
     let open = |target| Writer::open(target, arguments.codec, engine, offscreen);
     let (mut writer, mut problems) = (arguments.path.as_ref().map(open).transpose()?, Vec::new());
     let bar = arguments.watch.is_empty().then(|| Bar::new("Rendering"));

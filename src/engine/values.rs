@@ -78,6 +78,8 @@ impl Engine {
             self.scenes.for_each_playing_scope(frame, |scope, time| {
                 scope.advance_within(Some(&self.top.scope), time)
             });
+            let time = self.show_time(frame);
+            needs_next |= self.scenes.skip(frame) | self.stage.top.skip(&mut self.top.scope, time);
             self.collect_sent(frame);
             frame = self.next_frame_that_counts(frame, shown);
         }

@@ -86,13 +86,17 @@ impl Layer {
         resources: &Resources,
         canvas: UVec2,
     ) -> Result<Self, Problem> {
+        let feed_size = document.feed.as_ref().and_then(|feed| feed.size);
         let source = match &document.content {
             Content::Solid => Source::Solid,
             Content::Gradient => Source::Gradient,
             Content::Picture => Source::Picture,
-            Content::Supplied(supply) => {
-                Source::Supplied(Supplied::load(supply, scope.node(document.node), resources, canvas)?)
-            }
+            Content::Supplied(supply) => Source::Supplied(Supplied::load(
+                supply,
+                scope.node(document.node),
+                resources,
+                feed_size.unwrap_or(canvas),
+            )?),
             Content::Image(file) => Source::Image(resources.get_file(file)?),
             Content::Shader { shader, params } => Source::Shader { shader: shader.clone(), params: *params },
             Content::Model(_) | Content::World(_) => {
@@ -100,7 +104,6 @@ impl Layer {
             }
             Content::Deck { .. } => Source::Deck { index: deck, state: DeckState::default() },
         };
-        let feed_size = document.feed.as_ref().and_then(|feed| feed.size);
         let mut layer = Self {
             feed: document.feed.as_ref().map_or(0, |feed| feed.index),
             feed_size,

@@ -49,7 +49,8 @@ impl Stack {
 
     /// For each layer, whether its source has a part in the picture.
     fn seen(&self, scope: &Scope) -> Vec<bool> {
-        let shown = self.live.iter().map(|layer| &self.compiled.layers[*layer].drawable.recipe);
+        let shown =
+            self.live.iter().chain(&self.fed).map(|layer| &self.compiled.layers[*layer].drawable.recipe);
         let wanted = shown.clone().flat_map(|recipe| recipe.pieces().chain(recipe.memories())).collect();
         let apart = self.order(wanted, scope).into_iter().filter_map(|piece| {
             if let Work::Flat(flat) = &self.compiled.pieces[piece].work { Some(&flat.recipe) } else { None }
@@ -85,7 +86,7 @@ impl Stack {
             Supplier::Live(..) => return false,
             Supplier::Artwork(artwork) => {
                 let new = artwork
-                    .follow(scope.node(layer.node), resources, self.canvas)
+                    .follow(scope.node(layer.node), resources, layer.feed_size.unwrap_or(self.canvas))
                     .then(|| artwork.texture.clone());
                 drop(running);
                 return new.map(|texture| supplied.show_texture(&texture)).is_some();

@@ -41,7 +41,7 @@ pub struct Stack {
     pub(super) ground: Vec4,
     pub(super) live: Vec<usize>,
     /// The layers that show on a feed.
-    fed: Vec<usize>,
+    pub(super) fed: Vec<usize>,
     pub(super) plan: Plan,
     /// Changes whenever the picture of the plan's still layers does.
     pub(super) still_revision: u64,
