@@ -7,6 +7,7 @@ use glam::UVec2;
 use super::Marks;
 use super::pipelines::Pipeline;
 use super::screen::{Flat, Screen};
+use super::stock::Stock;
 use crate::gpu::{Gpu, Pending, Resources};
 use crate::name::{self, Names};
 use crate::problem::Problem;
@@ -114,10 +115,12 @@ impl Ready {
             Some((old, screen)) if old.holds_for(&venue, index) => Ok(screen.clone()),
             earlier => {
                 let size = earlier.map_or(sources.size_of(output), |(_, screen)| screen.size);
-                Screen::new(resources, &venue, index, size, sources).map(Arc::new)
+                Screen::new(resources, &venue, index, size, sources, None).map(Arc::new)
             }
         };
-        let flat = |marks: &Marks| Ok(Flat::new(resources, Pipeline::Mark, &marks.vertices)?.map(Arc::new));
+        let flat = |marks: &Marks| {
+            Ok(Flat::new(resources, &mut Stock::default(), Pipeline::Mark, &marks.vertices)?.map(Arc::new))
+        };
         Ok(Self {
             screens: venue.outputs.iter().enumerate().map(screen).collect::<Result<_, _>>()?,
             marks: marks.iter().map(flat).collect::<Result<_, Problem>>()?,
@@ -189,7 +192,7 @@ impl Mapper {
         let Some(screen) = self.ready.screens.get_mut(output).filter(|screen| screen.size != size) else {
             return false;
         };
-        match Screen::new(&self.resources, &self.ready.venue, output, size, &self.sources) {
+        match Screen::new(&self.resources, &self.ready.venue, output, size, &self.sources, Some(screen)) {
             Ok(fitted) => *screen = Arc::new(fitted),
             Err(problem) => self.resources.report(problem),
         }

@@ -14,6 +14,7 @@ mod pin;
 mod pipelines;
 mod screen;
 mod shade;
+mod stock;
 mod tiles;
 mod view;
 mod warp;

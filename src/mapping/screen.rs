@@ -11,6 +11,7 @@ use super::layout::{Batch, Layout, Source, view_size};
 use super::lens::pose_of;
 use super::matte::{Area, Matte};
 use super::pipelines::{Pipeline, lut_layout, matte_layout};
+use super::stock::Stock;
 use super::view::View;
 use super::{Canvas, Lens, Marks, Pin, Sources, Warp, shade};
 use crate::gpu::{Gpu, Recorder, Resources};
@@ -127,11 +128,12 @@ impl Flat {
     /// `None` if there are no vertices.
     pub(super) fn new(
         resources: &Resources,
+        stock: &mut Stock,
         pipeline: Pipeline,
         vertices: &[shade::ShadeVertex],
     ) -> Result<Option<Self>, Problem> {
         let upload = |pipeline| {
-            let buffer = resources.gpu().create_buffer_with(wgpu::BufferUsages::VERTEX, vertices);
+            let buffer = stock.fill(resources.gpu(), vertices);
             Self { pipeline, vertices: buffer, count: vertices.len() as u32 }
         };
         (!vertices.is_empty()).then(|| pipeline.get(resources).map(upload)).transpose()
@@ -164,21 +166,24 @@ pub struct Screen {
     pub shades: Vec<Flat>,
     pub name: Option<Flat>,
     pub grid: Option<Flat>,
+    stock: Stock,
 }
 
 impl Screen {
+    /// It takes over what it can of `resized`, the same output at another size.
     pub fn new(
         resources: &Resources,
         venue: &Venue,
         index: usize,
         size: UVec2,
         sources: &Sources,
+        resized: Option<&Self>,
     ) -> Result<Self, Problem> {
         let (gpu, output) = (resources.gpu(), &venue.outputs[index]);
         gpu.check_size("the output", size)?;
         let frame = Frame::new(output, size);
         let layout = Layout::new(venue, index, frame, sources)?;
-        gpu.attempt(|| Self::upload(resources, venue, output, frame, layout, sources))?
+        gpu.attempt(|| Self::upload(resources, venue, output, frame, layout, sources, resized))?
     }
 
     fn upload(
@@ -188,13 +193,17 @@ impl Screen {
         frame: Frame,
         layout: Layout,
         sources: &Sources,
+        resized: Option<&Self>,
     ) -> Result<Self, Problem> {
         let (gpu, uniforms) = (resources.gpu(), uniforms(output));
         let trims = || output.surfaces.iter().map(|surface| &surface.trim).chain([&output.trim]);
         let has_tone =
             !output.tone.is_neutral() || trims().any(|trim| trim.edge_blend.widths() != Vec4::ZERO);
-        let matte =
-            upload_matte(gpu, layout.matte.as_ref().unwrap_or(&Matte::clear(Area::of_size(UVec2::ONE))));
+        let mut stock = resized.map(|old| old.stock.successor()).unwrap_or_default();
+        let blank = resources
+            .get_or_make("blank matte", || Ok(upload_matte(gpu, &Matte::clear(Area::of_size(UVec2::ONE)))))?;
+        let matte = layout.matte.as_ref().map_or_else(|| (*blank).clone(), |own| upload_matte(gpu, own));
+        let lut = || upload_lut(gpu, output.tone.lut.as_deref().unwrap_or(&Lut { curves: None, cube: None }));
         let draw = |batch: &Batch| {
             let kind = Pipeline::Surface {
                 has_matte: batch.matte.is_some(),
@@ -208,7 +217,7 @@ impl Screen {
         let draws = layout.batches.iter().map(draw).collect::<Result<Vec<_>, Problem>>()?;
         let [black, varied] = layout.matte.as_ref().map(shade::cover).unwrap_or_default();
         let shades = [(Pipeline::Ramp, &layout.ramps), (Pipeline::Matte, &varied), (Pipeline::Mark, &black)]
-            .map(|(pipeline, vertices)| Flat::new(resources, pipeline, vertices).transpose());
+            .map(|(pipeline, vertices)| Flat::new(resources, &mut stock, pipeline, vertices).transpose());
         let (mut name, mut grid) = (Marks::new(frame), Marks::new(frame));
         name.name(&output.name);
         grid.grid();
@@ -223,25 +232,25 @@ impl Screen {
         };
         Ok(Self {
             size: frame.size,
-            warp: layout.tiles.map(|tiles| Arc::new(Warp::of_tiles(gpu, &layout.pins, &tiles))),
+            warp: layout
+                .tiles
+                .map(|tiles| Arc::new(Warp::in_buffer(gpu, &layout.pins, &tiles, stock.fill(gpu, &tiles)))),
             view: venue.is_spatial(output).then(view).transpose()?,
             pins: layout.pins,
             uniforms,
-            buffers: [
-                gpu.create_buffer_with(wgpu::BufferUsages::VERTEX, &layout.vertices),
-                gpu.create_buffer_with(wgpu::BufferUsages::INDEX, &layout.indices),
-            ],
+            buffers: [stock.fill(gpu, &layout.vertices), stock.fill(gpu, &layout.indices)],
             halve: draws
                 .iter()
                 .any(|draw| draw.filter == Filter::Mipmapped)
                 .then(|| Pipeline::Halve.get(resources))
                 .transpose()?,
             draws: draws.into_iter().filter(|draw| !draw.indices.is_empty()).collect(),
-            lut: upload_lut(gpu, output.tone.lut.as_deref().unwrap_or(&Lut { curves: None, cube: None })),
+            lut: resized.map_or_else(lut, |old| old.lut.clone()),
             matte,
             shades: shades.into_iter().flatten().collect::<Result<_, _>>()?,
-            name: Flat::new(resources, Pipeline::Mark, &name.vertices)?,
-            grid: Flat::new(resources, Pipeline::Mark, &grid.vertices)?,
+            name: Flat::new(resources, &mut stock, Pipeline::Mark, &name.vertices)?,
+            grid: Flat::new(resources, &mut stock, Pipeline::Mark, &grid.vertices)?,
+            stock,
         })
     }
 

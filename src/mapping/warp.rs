@@ -54,7 +54,9 @@ pub struct Warp {
 impl Warp {
     /// For a pin whose edges lie between pixels.
     pub fn new(gpu: &Gpu, pin: Pin) -> Self {
-        Self::of_tiles(gpu, &[pin], &WarpVertex::crisp(&pin))
+        let (usage, triangles) =
+            (wgpu::BufferUsages::VERTEX | wgpu::BufferUsages::COPY_DST, WarpVertex::crisp(&pin));
+        Self::in_buffer(gpu, &[pin], &triangles, gpu.create_buffer_with(usage, &triangles))
     }
 
     /// The successor of one made by `new`, which takes over its buffer.
@@ -63,12 +65,12 @@ impl Warp {
     }
 
     /// `pins` is not empty, and `triangles` are theirs.
-    pub(super) fn of_tiles(gpu: &Gpu, pins: &[Pin], triangles: &[WarpVertex]) -> Self {
-        let usage = wgpu::BufferUsages::VERTEX | wgpu::BufferUsages::COPY_DST;
-        Self::in_buffer(gpu, pins, triangles, gpu.create_buffer_with(usage, triangles))
-    }
-
-    fn in_buffer(gpu: &Gpu, pins: &[Pin], triangles: &[WarpVertex], vertices: wgpu::Buffer) -> Self {
+    pub(super) fn in_buffer(
+        gpu: &Gpu,
+        pins: &[Pin],
+        triangles: &[WarpVertex],
+        vertices: wgpu::Buffer,
+    ) -> Self {
         let (pin, whole) = (pins[0], Region::of_size(pins[0].output));
         let matches = |(at, corner): (&DVec2, Vec2)| at.abs_diff_eq(corner.as_dvec2(), 1e-2);
         let fills = pins.len() == 1

@@ -15,5 +15,9 @@ impl X11 {
         None
     }
 
+    pub fn set_fullscreen(&self, _: &winit::window::Window, _: bool) -> Option<()> {
+        None
+    }
+
     pub fn focus(&self, _: &winit::window::Window) {}
 }

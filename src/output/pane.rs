@@ -10,6 +10,7 @@ use winit::window::{Fullscreen, Window};
 use super::display::{self, Display};
 use super::seating::Seat;
 use super::surface::SharedSize;
+use super::x11::X11;
 use crate::problem::Problem;
 
 /// How much of its display's width and height a show takes when it leaves fullscreen.
@@ -57,33 +58,23 @@ impl Pane {
         })
     }
 
-    /// With no window manager, the window places itself. Otherwise it fills its own display or, having
-    /// perhaps been dragged away, `the_nearest`.
-    pub fn set_fullscreen(
-        &mut self,
-        event_loop: &ActiveEventLoop,
-        is_fullscreen: bool,
-        is_managed: bool,
-        the_nearest: bool,
-    ) {
+    /// It first appears on its own display. Later it fills the one that it may have been dragged to.
+    pub fn set_fullscreen(&mut self, event_loop: &ActiveEventLoop, x11: Option<&X11>, is_fullscreen: bool) {
         self.is_fullscreen = is_fullscreen;
         self.window.set_cursor_visible(!is_fullscreen);
         let (monitors, displays) = display::displays(event_loop);
-        let own = self.seat.display.as_ref().filter(|_| !(the_nearest && is_managed));
-        let monitor = match own {
-            Some(own) => displays
-                .iter()
-                .position(|one| (one.position, &one.name) == (own.position, &own.name))
-                .map(|index| monitors[index].clone()),
-            None => self.window.current_monitor(),
-        };
-        match own.or(displays.first()).filter(|_| !is_managed) {
-            Some(display) => {
+        match (x11, self.seat.display.as_ref().or(displays.first())) {
+            (Some(x11), _) if x11.has_window_manager => _ = x11.set_fullscreen(&self.window, is_fullscreen),
+            (Some(_), Some(display)) => {
                 self.window.set_outer_position(position(display));
                 let whole = PhysicalSize::new(display.size.x, display.size.y);
                 _ = self.window.request_inner_size(if is_fullscreen { whole } else { self.windowed_size });
             }
-            None => self.window.set_fullscreen(is_fullscreen.then_some(Fullscreen::Borderless(monitor))),
+            _ => {
+                let own = displays.iter().position(|one| Some(one) == self.seat.display.as_ref());
+                let monitor = own.filter(|_| !self.has_appeared).map(|index| monitors[index].clone());
+                self.window.set_fullscreen(is_fullscreen.then_some(Fullscreen::Borderless(monitor)));
+            }
         }
     }
 

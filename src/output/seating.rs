@@ -44,6 +44,16 @@ pub struct Seating {
     held: HashMap<String, (Option<DisplayChoice>, String)>,
 }
 
+fn absence(choice: &DisplayChoice, displays: &[Display]) -> String {
+    let present = displays.iter().map(|display| display.name.as_str()).collect::<Vec<_>>().join(", ");
+    match choice {
+        DisplayChoice::Name(name) => format!("`{name}` is not among those that are on ({present})"),
+        DisplayChoice::Number(number) => {
+            format!("there is no number {number} among those that are on ({present})")
+        }
+    }
+}
+
 impl Seating {
     pub fn new(first_choice: Option<DisplayChoice>, is_fullscreen: bool, canvas: UVec2) -> Self {
         Self { first_choice, is_fullscreen, canvas, held: HashMap::new() }
@@ -64,7 +74,7 @@ impl Seating {
             Some(
                 display::choose(displays, Some(&choice))
                     .map(Option::unwrap_or_default)
-                    .map_err(|problem| problem.message),
+                    .map_err(|_| absence(&choice, displays)),
             )
         };
         let mut found: Vec<_> = outputs.iter().zip(&choices).map(named).collect();

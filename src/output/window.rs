@@ -87,9 +87,8 @@ impl App<'_> {
     }
 
     fn show(&mut self, event_loop: &ActiveEventLoop, index: usize) {
-        let is_managed = self.is_managed();
         let pane = &mut self.panes[index];
-        pane.set_fullscreen(event_loop, pane.is_fullscreen, is_managed, false);
+        pane.set_fullscreen(event_loop, self.x11.as_ref(), pane.is_fullscreen);
         pane.window.set_visible(true);
     }
 
@@ -181,9 +180,9 @@ impl ApplicationHandler<Notice> for App<'_> {
             WindowEvent::KeyboardInput { event, is_synthetic: false, .. } => {
                 match desk.key(pane.pointed(None).0, &event) {
                     Some(Wish::ToggleFullscreen) => {
-                        pane.set_fullscreen(event_loop, !pane.is_fullscreen, is_managed, true)
+                        pane.set_fullscreen(event_loop, self.x11.as_ref(), !pane.is_fullscreen)
                     }
-                    Some(Wish::LeaveFullscreen) => pane.set_fullscreen(event_loop, false, is_managed, true),
+                    Some(Wish::LeaveFullscreen) => pane.set_fullscreen(event_loop, self.x11.as_ref(), false),
                     None => {}
                 }
             }

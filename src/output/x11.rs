@@ -9,8 +9,11 @@ use x11_dl::xlib::{Display, Xlib};
 use x11rb::connection::Connection;
 use x11rb::protocol::randr::{ConnectionExt as _, NotifyMask};
 use x11rb::protocol::screensaver::ConnectionExt as _;
-use x11rb::protocol::xproto::{ConnectionExt as _, EventMask, InputFocus};
+use x11rb::protocol::xproto::{
+    AtomEnum, ClientMessageEvent, ConnectionExt as _, EventMask, InputFocus, PropMode,
+};
 use x11rb::rust_connection::RustConnection;
+use x11rb::wrapper::ConnectionExt as _;
 
 /// Xlib ends the process when its server goes, whatever its handler does. This one lets the show end first.
 extern "C" fn on_lost_server(_: *mut Display) -> c_int {
@@ -80,6 +83,23 @@ impl X11 {
             })
         };
         Some(all.crtcs.iter().filter_map(describe).collect())
+    }
+
+    /// Asks the window manager to fill the display that the window lies on. winit would first move it to one
+    /// from its own list, and so perhaps to the operator's.
+    pub fn set_fullscreen(&self, window: &Window, is_fullscreen: bool) -> Option<()> {
+        let (connection, id) = (&self.connection, u64::from(window.id()) as u32);
+        let atom = |name: &str| Some(connection.intern_atom(false, name.as_bytes()).ok()?.reply().ok()?.atom);
+        let (state, fullscreen) = (atom("_NET_WM_STATE")?, atom("_NET_WM_STATE_FULLSCREEN")?);
+        let sent = if window.is_visible() == Some(false) {
+            let states = &[fullscreen][..usize::from(is_fullscreen)];
+            connection.change_property32(PropMode::REPLACE, id, state, AtomEnum::ATOM, states)
+        } else {
+            let message = ClientMessageEvent::new(32, id, state, [is_fullscreen.into(), fullscreen, 0, 1, 0]);
+            let to_manager = EventMask::SUBSTRUCTURE_REDIRECT | EventMask::SUBSTRUCTURE_NOTIFY;
+            connection.send_event(false, self.root, to_manager, message)
+        };
+        sent.ok()?.check().ok()
     }
 
     pub fn focus(&self, window: &Window) {
