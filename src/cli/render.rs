@@ -83,16 +83,15 @@ impl Arguments {
 
 /// Plays up to `first`, drawing only the frames that later ones depend on.
 fn catch_up(engine: &mut Engine, first: u64, target: &Target) {
-    let (mut frame, bar) = (0, Bar::new("Catching up"));
-    while frame < first && !is_interrupted() {
-        engine.frame_on(frame, &[], &[]);
-        let has_memory = engine.has_memory();
-        if has_memory {
-            engine.draw(std::slice::from_ref(target));
-            engine.resources().gpu().wait();
-            bar.step("", first as usize);
+    let bar = Bar::new("Catching up");
+    loop {
+        let frame = engine.play_unseen(first, |engine| engine.has_memory() || is_interrupted());
+        if frame >= first || is_interrupted() {
+            return;
         }
-        frame = if has_memory { frame + 1 } else { engine.next_frame_that_counts(frame, first) };
+        engine.frame_on(frame, &[], std::slice::from_ref(target));
+        engine.resources().gpu().wait();
+        bar.step("", first as usize);
     }
 }
 
@@ -103,17 +102,9 @@ fn render(
     frames: Range<u64>,
     stats: &mut Stats,
 ) -> Result<(), Error> {
-    let has_memory = engine.scenes().any_has_memory() || engine.stage.has_memory();
-    let draws = has_memory || arguments.path.is_some() || arguments.shared.stats.is_some();
-    let target = draws.then(|| Target::new(output, offscreen.view()));
-    if has_memory {
-        let bar = Bar::new("Catching up");
-        for frame in (0..frames.start).take_while(|_| !is_interrupted()) {
-            engine.frame_on(frame, &[], target.as_slice());
-            engine.resources().gpu().wait();
-            bar.step("", frames.start as usize);
-        }
-    }
+    let draws = arguments.path.is_some() || arguments.shared.stats.is_some();
+    let target = Target::new(output, offscreen.view());
+    catch_up(engine, frames.start, &target);
     let open = |target| Writer::open(target, arguments.codec, engine, offscreen);
     let (mut writer, mut problems) = (arguments.path.as_ref().map(open).transpose()?, Vec::new());
     let bar = arguments.watch.is_empty().then(|| Bar::new("Rendering"));

@@ -265,7 +265,7 @@ impl Engine {
         let started = ThreadTime::now();
         let number = number.max(self.last_frame.unwrap_or(0));
         self.stage.painter.recorder.counts = Counts::default();
-        self.play_unseen(number);
+        self.play_unseen(number, |_| false);
         self.take_reloads(number);
         self.apply_due(number);
         commands.iter().for_each(|command| self.apply(number, command, None));

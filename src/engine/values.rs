@@ -69,29 +69,31 @@ impl Engine {
 
     /// Plays the values of the frames before `shown` that were skipped: each one while a node needs
     /// that, and otherwise only those in which a command or a timer falls.
-    pub(super) fn play_unseen(&mut self, shown: u64) {
+    /// It ends early in a frame for which `stops` holds, once that frame's cuts are made. Gives where it ended.
+    pub(crate) fn play_unseen(&mut self, shown: u64, stops: impl Fn(&mut Self) -> bool) -> u64 {
         let mut frame = self.last_frame.map_or(0, |last| last + 1);
         while frame < shown {
             self.apply_due(frame);
             self.scenes.run_timers_before(frame + 1);
-            self.top.scope.advance(self.show_time(frame));
-            self.scenes.for_each_playing_scope(frame, |scope, time| {
-                scope.advance_within(Some(&self.top.scope), time)
-            });
+            if stops(self) {
+                break;
+            }
             let time = self.show_time(frame);
+            self.top.scope.advance(time);
+            let mut needs_next = self.top.scope.needs_next_frame();
+            self.scenes.for_each_playing_scope(frame, |scope, time| {
+                scope.advance_within(Some(&self.top.scope), time);
+                needs_next |= scope.needs_next_frame();
+            });
             needs_next |= self.scenes.skip(frame) | self.stage.top.skip(&mut self.top.scope, time);
             self.collect_sent(frame);
-            frame = self.next_frame_that_counts(frame, shown);
+            let events =
+                [self.schedule.front().map(|due| due.frame), self.scenes.next_timer().map(|(due, _)| due)];
+            let next_event = events.into_iter().flatten().fold(shown, u64::min);
+            frame = if needs_next || !self.sent.is_empty() { frame + 1 } else { next_event.max(frame + 1) };
+            self.last_frame = Some(frame - 1);
         }
-    }
-
-    /// The first frame after `frame` whose values cannot be left out, or `limit`.
-    pub(crate) fn next_frame_that_counts(&mut self, frame: u64, limit: u64) -> u64 {
-        let mut needs_next = self.top.scope.needs_next_frame() || !self.sent.is_empty();
-        self.scenes.for_each_playing_scope(frame, |scope, _| needs_next |= scope.needs_next_frame());
-        let events =
-            [self.schedule.front().map(|due| due.frame), self.scenes.next_timer().map(|(due, _)| due)];
-        if needs_next { frame + 1 } else { events.into_iter().flatten().fold(limit, u64::min).max(frame + 1) }
+        frame
     }
 
     /// Whether the picture that plays now depends on those drawn before it.
