@@ -100,7 +100,8 @@ impl Draft {
                     }
                 }
                 start if start.starts_with(|first: char| first.is_ascii_digit() || first == '#') => {
-                    Ok(draft.add_warp(&WarpMesh::load(file)?))
+                    draft.add_warp(&WarpMesh::load(file)?);
+                    Ok(())
                 }
                 _ => Err("this is no Resolume preset, MPCDI file, Bourke warp mesh or SVG".into()),
             },
