@@ -1,6 +1,7 @@
 //! Holds Throwlight to its speed targets. Run it on an idle Linux machine:
 //! `cargo bench`, or `cargo bench -- floor` for those whose name holds a word.
 
+mod effects;
 mod floor;
 mod graph;
 mod layers;
@@ -24,6 +25,10 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("still", running::still_scene),
     ("cuts", running::random_cuts),
     ("memory", running::memory),
+    ("effects", effects::built_in),
+    ("isf", effects::isf_against_wgsl),
+    ("shader-cache", effects::warm_start),
+    ("transitions", effects::transitions),
     ("wiring", wiring::connections),
     ("world-work", worlds::own_work),
     ("world-start", worlds::start_up),

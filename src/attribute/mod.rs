@@ -30,6 +30,7 @@ mod value_node;
 pub(crate) use branch::{Branch, Leaf};
 pub(crate) use declare::{Declared, attributes, choices};
 pub(crate) use edit::{Change, Saved};
+pub(crate) use expression::Formula;
 pub(crate) use node::{Drive, Node, NodeView, Origin, Wires, WrittenWire};
 pub use node_type::NodeType;
 pub(crate) use node_type::Operand;

@@ -73,7 +73,7 @@ fn write_wires(scope: &mut Scope, wires: &[(&str, &str)]) {
 }
 
 fn at(seconds: f64) -> Time {
-    Time { seconds, wrapped: seconds as f32 }
+    Time { seconds, wrapped: seconds as f32, ..Time::default() }
 }
 
 fn read(scope: &Scope, path: &str) -> Literal {

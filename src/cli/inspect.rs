@@ -125,7 +125,7 @@ fn facts(file: &MediaFile) -> Result<Literal, Problem> {
         MediaKind::Shader => {
             let shader = Shader::load(file)?;
             let inputs: Vec<_> = shader.params_schema(false).iter().map(|spec| spec.to_literal()).collect();
-            json!({ "type": "shader", "moves": shader.signature.uses_time, "inputs": inputs })
+            json!({ "type": "shader", "dialect": shader.dialect, "moves": shader.moves(), "inputs": inputs })
         }
     })
 }

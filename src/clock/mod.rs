@@ -29,6 +29,9 @@ pub struct Time {
     pub seconds: f64,
     /// `seconds`, wrapped at the show's `time_period` so that it stays precise in a shader.
     pub wrapped: f32,
+    /// How many frames `wrapped` is, and how long one lasts.
+    pub(crate) frame: u32,
+    pub(crate) step: f32,
 }
 
 /// A clock that was at `offset` seconds in the frame `origin`.
@@ -41,7 +44,8 @@ pub(crate) struct Stopwatch {
 impl Stopwatch {
     pub fn read(self, frame: u64, timebase: Timebase) -> Time {
         let seconds = self.offset + timebase.rate.seconds(frame.saturating_sub(self.origin));
-        Time { seconds, wrapped: seconds.rem_euclid(timebase.period) as f32 }
+        let (wrapped, step) = (seconds.rem_euclid(timebase.period), timebase.rate.seconds(1));
+        Time { seconds, wrapped: wrapped as f32, frame: (wrapped / step).round() as u32, step: step as f32 }
     }
 
     /// The first frame in which it reads at least `seconds`.

@@ -72,6 +72,7 @@ impl Stage {
         let (test_card, _) = Stack::load(&card.layers, None, BLACK, &mut card.scope, &resources, size)?;
         let targets = Stack::SCRATCH_TARGETS + scene_targets + top.kept_targets();
         gpu.attempt(|| painter.pool.reserve(targets))?;
+        painter.surfaces = venue.crops();
         let mapper = Mapper::new(&resources, venue, sources)?;
         let canvas = |size: &UVec2| gpu.attempt(|| Canvas::new(gpu, *size));
         let canvases = mapper.sources().sizes().iter().map(canvas).collect::<Result<Vec<_>, _>>()?;
@@ -141,6 +142,7 @@ impl Stage {
             || self.canvases.len() > 1 && self.top.has_new_deck();
         if self.mapper.poll() {
             LiveInput::connect(&self.mapper.venue().media.inputs, &self.resources);
+            self.painter.surfaces = self.mapper.venue().crops();
             // The new venue may show a canvas that the old one left undrawn.
             self.is_canvas_current &= controls.freeze;
             self.invalidate();

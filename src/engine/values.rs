@@ -81,6 +81,7 @@ impl Engine {
             let time = self.show_time(frame);
             self.top.scope.advance(time);
             let mut needs_next = self.top.scope.needs_next_frame();
+            needs_next |= self.scenes.pass_unseen(frame, &self.top.scope, &mut self.stage.painter, &self.stage.soundboard);
             self.scenes.for_each_playing_scope(frame, |scope, time| {
                 scope.advance_within(Some(&self.top.scope), time);
                 needs_next |= scope.needs_next_frame();
@@ -90,6 +91,12 @@ impl Engine {
             let events =
                 [self.schedule.front().map(|due| due.frame), self.scenes.next_timer().map(|(due, _)| due)];
             let next_event = events.into_iter().flatten().fold(shown, u64::min);
+            // A transition may freeze the frame before its command, so that one is played in full.
+            let lead = u64::from(self.scenes.has_transitions());
+            if lead > 0 && next_event == frame + 1 {
+                self.scenes.update(frame, &self.top.scope, &mut self.stage.painter, &self.stage.soundboard);
+            }
+            let next_event = next_event.saturating_sub(lead);
             frame = if needs_next || !self.sent.is_empty() { frame + 1 } else { next_event.max(frame + 1) };
             self.last_frame = Some(frame - 1);
         }
@@ -98,7 +105,7 @@ impl Engine {
 
     /// Whether the picture that plays now depends on those drawn before it.
     pub(crate) fn has_memory(&mut self) -> bool {
-        let mut has_memory = self.stage.has_memory();
+        let mut has_memory = self.stage.has_memory() || self.scenes.is_in_transition();
         self.scenes.for_each_playing(|element| has_memory |= element.has_memory());
         has_memory
     }

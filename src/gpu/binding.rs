@@ -7,14 +7,17 @@ type Entry = (wgpu::ShaderStages, wgpu::BindingType);
 impl Gpu {
     pub(crate) const TEXTURE_AND_SAMPLER: [Entry; 2] = [
         (
-            wgpu::ShaderStages::FRAGMENT,
+            wgpu::ShaderStages::VERTEX_FRAGMENT,
             wgpu::BindingType::Texture {
                 sample_type: wgpu::TextureSampleType::Float { filterable: true },
                 view_dimension: wgpu::TextureViewDimension::D2,
                 multisampled: false,
             },
         ),
-        (wgpu::ShaderStages::FRAGMENT, wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Filtering)),
+        (
+            wgpu::ShaderStages::VERTEX_FRAGMENT,
+            wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Filtering),
+        ),
     ];
 
     /// wgpu treats equal layouts as one.

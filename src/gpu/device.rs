@@ -32,6 +32,19 @@ pub struct Gpu {
     pub(crate) adapter: wgpu::Adapter,
     created: Arc<AtomicU64>,
     errors: Receiver<Problem>,
+    pub(super) report: Report,
+}
+
+/// Takes the faults that come to light while the GPU works.
+#[derive(Clone, Debug)]
+pub(super) struct Report(crossbeam_channel::Sender<Problem>, Arc<Mutex<HashSet<String>>>);
+
+impl Report {
+    pub fn once(&self, problem: Problem) {
+        if self.1.lock().is_ok_and(|mut seen| seen.len() < 1024 && seen.insert(problem.to_string())) {
+            self.0.try_send(problem).ok();
+        }
+    }
 }
 
 impl Gpu {
@@ -69,7 +82,7 @@ impl Gpu {
         };
         let (device, queue) = pollster::block_on(adapter.request_device(&wgpu::DeviceDescriptor {
             required_features: adapter.features()
-                & (wgpu::Features::POLYGON_MODE_LINE
+                & (wgpu::Features::POLYGON_MODE_LINE | wgpu::Features::FLOAT32_FILTERABLE
                     | wgpu::Features::TEXTURE_COMPRESSION_BC
                     | wgpu::Features::TEXTURE_FORMAT_16BIT_NORM),
             required_limits: adapter.limits(),
@@ -79,15 +92,13 @@ impl Gpu {
         .map_err(|error| Problem::new(format!("cannot open the GPU: {error}")))?;
 
         let (sender, errors) = crossbeam_channel::bounded(64);
-        let seen = Mutex::new(HashSet::new());
+        let report = Report(sender, Arc::default());
+        let uncaptured = report.clone();
         // By default wgpu panics, and would do so on every frame.
         device.on_uncaptured_error(Arc::new(move |error| {
-            let message = format!("the GPU refused a call: {error}");
-            if seen.lock().is_ok_and(|mut seen| seen.len() < 1024 && seen.insert(message.clone())) {
-                sender.try_send(Problem::new(message.trim_end())).ok();
-            }
+            uncaptured.once(Problem::new(format!("the GPU refused a call: {error}").trim_end()));
         }));
-        Ok(Self { device, queue, adapter, created: Arc::default(), errors })
+        Ok(Self { device, queue, adapter, created: Arc::default(), errors, report })
     }
 
     pub(crate) fn none_found() -> Problem {

@@ -8,6 +8,7 @@ mod readback;
 mod recorder;
 mod resources;
 mod texture;
+mod watchdog;
 
 pub(crate) use cache::Cache;
 pub use device::Gpu;
@@ -19,3 +20,4 @@ pub(crate) use resources::Pending;
 pub use resources::{Resource, Resources};
 pub use texture::{TARGET_FORMAT, Texture};
 pub(crate) use texture::{TargetPool, extent};
+pub(crate) use watchdog::Watchdog;

@@ -2,7 +2,7 @@
 
 use glam::Vec4;
 
-use super::Gpu;
+use super::{Gpu, Watchdog};
 
 /// Room for the uniforms of one submission. A frame that needs more submits early.
 const STREAM_BYTES: usize = 1 << 20;
@@ -28,6 +28,7 @@ pub struct Recorder {
     buffer: wgpu::Buffer,
     pub uniforms: wgpu::BindGroup,
     belt: wgpu::util::StagingBelt,
+    pub watchdog: Watchdog,
 }
 
 impl Recorder {
@@ -63,6 +64,7 @@ impl Recorder {
             alignment: gpu.device.limits().min_uniform_buffer_offset_alignment.max(16) as usize / 16,
             buffer,
             uniforms,
+            watchdog: Watchdog::new(gpu),
             belt: wgpu::util::StagingBelt::new(gpu.device.clone(), STAGING_BYTES as u64),
         }
     }
@@ -212,6 +214,7 @@ impl Recorder {
             self.gpu.queue.write_buffer(&self.buffer, 0, bytemuck::cast_slice(&self.stream));
             self.stream.clear();
         }
+        self.encoder.iter_mut().for_each(|encoder| self.watchdog.check(&self.gpu, encoder));
         self.encoder.iter().for_each(|encoder| self.belt.finish_and_recall_on_submit(encoder));
         self.encoder.take().map(wgpu::CommandEncoder::finish)
     }

@@ -53,10 +53,14 @@ impl Gpu {
 
 impl Texture {
     pub(crate) fn target(gpu: &Gpu, size: UVec2) -> Self {
+        Self::target_of(gpu, size, TARGET_FORMAT)
+    }
+
+    pub(crate) fn target_of(gpu: &Gpu, size: UVec2, format: wgpu::TextureFormat) -> Self {
         use wgpu::TextureUsages as Usage;
         let usage = Usage::RENDER_ATTACHMENT | Usage::TEXTURE_BINDING | Usage::COPY_SRC | Usage::COPY_DST;
         Self {
-            view: gpu.create_plain_texture(size, TARGET_FORMAT, usage, [1, 1]),
+            view: gpu.create_plain_texture(size, format, usage, [1, 1]),
             size,
             is_opaque: false,
             has_mipmaps: false,

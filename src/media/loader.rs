@@ -4,7 +4,7 @@ use std::any::{Any, TypeId};
 use std::path::Path;
 use std::sync::Once;
 
-use super::{Image, MediaFile, Model, clip, gltf, obj, studio};
+use super::{Image, MediaFile, Model, Shader, clip, gltf, obj, studio};
 use crate::name;
 use crate::problem::Problem;
 use crate::registry::{self, Shelf};
@@ -97,11 +97,10 @@ impl MediaKind {
     }
 
     pub fn of(path: &Path) -> Result<Self, String> {
-        const SHADER: &str = "wgsl";
         match extension(path).as_str() {
             extension if loader::<Model>(extension).is_some() => Ok(Self::Model),
             extension if loader::<Image>(extension).is_some() => Ok(Self::Image),
-            SHADER => Ok(Self::Shader),
+            extension if Shader::EXTENSIONS.contains(&extension) => Ok(Self::Shader),
             "svg" | "svgz" => Ok(Self::Svg),
             extension if clip::EXTENSIONS.contains(&extension) => Ok(Self::Clip),
             extension => {
@@ -109,7 +108,7 @@ impl MediaKind {
                 Err(name::unknown(
                     "file type",
                     extension,
-                    known.chain([SHADER, "svg", "mp4", "mov", "mkv", "webm"].map(Into::into)),
+                    known.chain(Shader::EXTENSIONS.map(Into::into)).chain(["svg", "mp4", "mov", "mkv", "webm"].map(Into::into)),
                 ))
             }
         }

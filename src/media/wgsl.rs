@@ -2,27 +2,55 @@
 
 use naga::{AddressSpace, Expression, Module, Statement};
 
+use super::channel::Supply;
+use super::routine::{self, Argument, Draft, Finish, Slot};
+use super::shader::{Buffer, Painting, Pass, Precision, Shader, Signature};
 use super::wgsl_limits::{self, Nesting};
-use super::wgsl_wrapper::{Pack, Signature};
-use super::{MediaFile, Text, wgsl_params};
-use crate::attribute::Schema;
+use super::{Text, wgsl_params};
+use crate::attribute::Kind;
 use crate::problem::Problem;
 
-const MOST_MEGABYTES: u64 = 1;
 /// Declared after the author's text, which so keeps its line numbers.
-const PROVIDED: &str = "\nvar<private> time: f32;\nvar<private> resolution: vec2f;\n";
+const PROVIDED: &str =
+    "\nvar<private> time: f32;\nvar<private> resolution: vec2f;\nvar<private> frame_seconds: f32;\n";
+const SURFACES: &str = "var<private> mapped_surfaces: array<vec4f, 32>;\n";
+const MOST_SURFACES: usize = 32;
+const PICTURES: &str = "struct Picture { throwlight_channel: i32 }
+    fn sample(picture: Picture, uv: vec2f) -> vec4f { return throwlight_read(picture.throwlight_channel, uv, 0.0); }
+    fn size_of(picture: Picture) -> vec2f { return throwlight_size(picture.throwlight_channel); }\n";
+/// A particle goes by the way of a pixel: at (index, 0) for its place and size, and at (index, 1) for its colour.
+const PARTICLES: &str = "struct Particle { position: vec2f, size: f32, color: vec3f }
+    fn shade(which: vec2f) -> vec4f {
+        let made = particle(u32(which.x));
+        return select(vec4f(made.position, made.size, 0.0), vec4f(made.color, 0.0), which.y > 0.0);
+    }\n";
+/// Turns the light that particles add up to into a straight colour, which nears white and never clips.
+const GLOW: &str = "fn throwlight_glow(light: vec4f) -> vec4f {
+        let color = 1.0 - exp(-light.rgb);
+        let alpha = max(max(color.r, color.g), max(color.b, 1e-6));
+        return vec4f(color / alpha, alpha);
+    }\n";
+/// The input that is the shader's own last frame.
+const PREVIOUS: &str = "previous";
 const MOST_INPUTS: usize = 8;
 const CONTRACT: &str = "fn shade(uv: vec2f) -> vec4f";
 
-/// A shader file that compiles.
-#[derive(Debug)]
-pub struct Shader {
-    /// Every name in it starts with `PREFIX`. Its function `main` takes a coordinate, the colours of its
-    /// inputs and a `vec4f` for each of `packs`, and returns what `shade` or `warp` does.
-    pub code: String,
-    pub params: Schema,
-    pub packs: Vec<Pack>,
-    pub signature: Signature,
+pub(super) fn validate(module: &Module) -> Result<naga::valid::ModuleInfo, (String, Option<naga::Span>)> {
+    let mut validator = naga::valid::Validator::new(naga::valid::ValidationFlags::all(), Default::default());
+    validator
+        .validate(module)
+        .map_err(|error| (causes(error.as_inner()), error.spans().last().map(|(span, _)| *span)))
+}
+
+pub(super) fn causes(error: &dyn std::error::Error) -> String {
+    let causes: Vec<String> =
+        std::iter::successors(Some(error), |e| e.source()).map(|e| e.to_string()).collect();
+    causes.join(": ")
+}
+
+fn is_picture(module: &Module, argument: &naga::FunctionArgument) -> bool {
+    let naga::TypeInner::Struct { members, .. } = &module.types[argument.ty].inner else { return false };
+    members[0].name.as_deref() == Some("throwlight_channel")
 }
 
 fn parse(text: &Text, source: &str) -> Result<(Module, naga::valid::ModuleInfo), Problem> {
@@ -36,13 +64,8 @@ fn parse(text: &Text, source: &str) -> Result<(Module, naga::valid::ModuleInfo),
             None => place(error.location(source)).problem(error.message()),
         }
     })?;
-    let mut validator = naga::valid::Validator::new(naga::valid::ValidationFlags::all(), Default::default());
-    let info = validator.validate(&module).map_err(|error| {
-        let root: &dyn std::error::Error = error.as_inner();
-        let causes: Vec<String> =
-            std::iter::successors(Some(root), |e| e.source()).map(|e| e.to_string()).collect();
-        place(error.spans().last().map(|(span, _)| span.location(source))).problem(causes.join(": "))
-    })?;
+    let info = validate(&module)
+        .map_err(|(message, span)| place(span.map(|span| span.location(source))).problem(message))?;
     Ok((module, info))
 }
 
@@ -76,11 +99,13 @@ fn check_contract(module: &Module, text: &Text) -> Result<naga::Handle<naga::Fun
     let fits = shade.arguments.split_first().is_some_and(|(uv, inputs)| {
         is_vector(uv.ty, naga::VectorSize::Bi)
             && inputs.len() <= MOST_INPUTS
-            && inputs.iter().all(|input| is_vector(input.ty, naga::VectorSize::Quad))
+            && inputs
+                .iter()
+                .all(|input| is_vector(input.ty, naga::VectorSize::Quad) || is_picture(module, input))
             && shade.result.as_ref().is_some_and(|given| is_vector(given.ty, result))
     });
     let message = format!(
-        "expected `{contract}`, perhaps with a vec4f after `uv` for each of up to {MOST_INPUTS} pictures"
+        "expected `{contract}`, perhaps with a vec4f or a Picture after `uv` for each of up to {MOST_INPUTS} pictures"
     );
     fits.then_some(handle).ok_or_else(|| at(module.functions.get_span(handle)).problem(message))
 }
@@ -114,63 +139,90 @@ fn always_returns(shade: &naga::Function, test: impl Fn(&Expression) -> bool) ->
         .any(|statement| matches!(statement, Statement::Return { value: Some(color) } if !passes(*color)))
 }
 
-fn signature(
-    module: &Module,
-    info: &naga::valid::ModuleInfo,
-    handle: naga::Handle<naga::Function>,
-) -> Signature {
-    let function = &module.functions[handle];
+/// Sorts the arguments of `shade` or `warp` into inputs, and drafts the call that passes them.
+fn draft(module: &Module, function: &naga::Function, slots: Vec<Slot>) -> (Signature, Draft) {
     let is_warp = function.name.as_deref() == Some("warp");
-    let uses = |name| {
-        module.global_variables.iter().any(|(variable, known)| {
-            known.name.as_deref() == Some(name) && !info[handle][variable].is_empty()
-        })
+    let is_previous =
+        |argument: &naga::FunctionArgument| !is_warp && argument.name.as_deref() == Some(PREVIOUS);
+    // A pass of its own can be handed nothing but textures.
+    let has_memory = function.arguments[1..].iter().any(is_previous);
+    let mut signature = Signature {
+        is_warp,
+        inputs: Vec::from_iter(is_warp.then(|| "input".into())),
+        ..Signature::default()
     };
-    let named = function.arguments[1..].iter().map(|argument| argument.name.clone().unwrap_or_default());
+    let (mut channels, mut passed) = (Vec::new(), String::new());
+    for argument in &function.arguments[1..] {
+        let input = signature.inputs.len();
+        if is_picture(module, argument) || has_memory {
+            channels
+                .push(if is_previous(argument) { Supply::Buffer(0) } else { Supply::Input(input) }.into());
+            passed += &match is_picture(module, argument) {
+                true => format!(", Picture({})", channels.len()),
+                false => format!(", throwlight_read({}, throwlight_uv, 0.0)", channels.len()),
+            };
+        } else {
+            passed += &format!(", throwlight_color{}", signature.colors.len());
+            signature.colors.push(input);
+        }
+        signature.inputs.extend(argument.name.clone().filter(|_| !is_previous(argument)));
+    }
     let is_input_alpha = |alpha: &Expression| match alpha {
         Expression::AccessIndex { base, index: 3 } => {
             function.expressions[*base] == Expression::FunctionArgument(1)
         }
         _ => false,
     };
-    Signature {
-        is_warp,
-        inputs: is_warp.then(|| "input".into()).into_iter().chain(named).collect(),
-        uses_time: uses("time"),
-        uses_resolution: uses("resolution"),
-        is_opaque: !is_warp
-            && always_returns(function, |alpha| *alpha == Expression::Literal(naga::Literal::F32(1.0))),
-        keeps_alpha: !is_warp && always_returns(function, is_input_alpha),
+    if !is_warp && !has_memory {
+        signature.is_opaque =
+            always_returns(function, |alpha| *alpha == Expression::Literal(naga::Literal::F32(1.0)));
+        signature.keeps_alpha = always_returns(function, is_input_alpha);
     }
+    let finish = match signature {
+        Signature { is_warp: true, .. } => Finish::Warp,
+        Signature { keeps_alpha, .. } if signature.is_effect() => Finish::Mix { keeps_alpha },
+        _ => Finish::AsItIs,
+    };
+    let call = format!("{}(throwlight_uv{passed})", if is_warp { "warp" } else { "shade" });
+    let draft = Draft { call, slots, channels, colors: signature.colors.len(), finish };
+    (signature, draft)
 }
 
-fn prefix_names(module: &mut Module) {
-    let prefix = |name: &mut Option<String>| {
-        *name = name.take().map(|name| match name.as_str() {
-            "throwlight_main" => format!("{}main", Shader::PREFIX),
-            _ => format!("{}own_{name}", Shader::PREFIX),
-        });
+/// The declarations that the text needs and does not make itself.
+fn provided(text: &str) -> (String, bool) {
+    let code: Vec<u8> = wgsl_limits::code_bytes(text).map(|(_, byte)| byte).collect();
+    let code = String::from_utf8_lossy(&code);
+    let has_pictures =
+        [":Picture,", ":Picture)"].iter().any(|used| code.contains(used)) && !code.contains("structPicture{");
+    let has_particles = code.contains("fnparticle(") && !code.contains("fnshade(");
+    let parts = [
+        (true, PROVIDED),
+        (has_pictures, PICTURES),
+        (has_particles, PARTICLES),
+        (code.contains("mapped_surfaces["), SURFACES),
+    ];
+    (parts.into_iter().filter_map(|(is_needed, part)| is_needed.then_some(part)).collect(), has_particles)
+}
+
+fn check_discard(module: &Module, text: &Text) -> Result<(), Problem> {
+    let discards =
+        |function: &naga::Function| statements(&function.body).any(|s| matches!(s, Statement::Kill));
+    let Some((handle, _)) = module.functions.iter().find(|(_, function)| discards(function)) else {
+        return Ok(());
     };
-    module.functions.iter_mut().for_each(|(_, function)| prefix(&mut function.name));
-    module.global_variables.iter_mut().for_each(|(_, variable)| prefix(&mut variable.name));
-    module.constants.iter_mut().for_each(|(_, constant)| prefix(&mut constant.name));
-    let is_built_in = |handle| module.special_types.predeclared_types.values().any(|known| *known == handle);
-    let named = module.types.iter().filter(|(handle, ty)| ty.name.is_some() && !is_built_in(*handle));
-    for (handle, mut ty) in named.map(|(handle, ty)| (handle, ty.clone())).collect::<Vec<_>>() {
-        prefix(&mut ty.name);
-        module.types.replace(handle, ty);
-    }
+    let start = module.functions.get_span(handle).to_range().unwrap_or_default().start;
+    let at = start + text.content[start..].find("discard").unwrap_or_default();
+    Err(text.place_of(at).problem("`discard` would cut through other layers; return an alpha of 0"))
 }
 
 impl Shader {
-    /// Stands before every name in `code`, to be replaced by one that is unique in the module.
-    pub const PREFIX: &str = "throwlight_kernel_";
-
-    pub fn load(file: &MediaFile) -> Result<Self, Problem> {
-        Self::compile(&file.read_text(MOST_MEGABYTES)?)
+    /// From WGSL.
+    pub fn compile(text: &Text) -> Result<Self, Problem> {
+        Self::compile_wgsl(text, false)
     }
 
-    pub fn compile(text: &Text) -> Result<Self, Problem> {
+    /// The loops of a shader that `is_trusted` need no budget.
+    pub fn compile_wgsl(text: &Text, is_trusted: bool) -> Result<Self, Problem> {
         let nesting = Nesting::of(&text.content);
         nesting.check(text)?;
         // Alone first, so that a missing brace is not blamed on what is appended.
@@ -180,20 +232,45 @@ impl Shader {
             Err(error) if error.message().starts_with("internal") => return Err(nesting.problem(text)),
             _ => {}
         }
-        let source = text.content.clone() + PROVIDED;
-        let (module, info) = parse(text, &source)?;
-        wgsl_limits::check_size(&module, text)?;
+        let (declarations, has_particles) = provided(&text.content);
+        let source = text.content.clone() + &declarations;
+        let readers =
+            declarations.contains(PICTURES).then(|| super::channel::readers(&[])).unwrap_or_default();
+        let (module, info) = parse(text, &(source.clone() + &readers))?;
+        wgsl_limits::check_size(
+            &module,
+            &|span| span.to_range().map_or(text.place.clone(), |span| text.place_of(span.start)),
+            1,
+        )?;
         let shade = check_contract(&module, text)?;
-        let discards =
-            |function: &naga::Function| statements(&function.body).any(|s| matches!(s, Statement::Kill));
-        if let Some((handle, _)) = module.functions.iter().find(|(_, function)| discards(function)) {
-            let start = module.functions.get_span(handle).to_range().unwrap_or_default().start;
-            let at = start + source[start..].find("discard").unwrap_or_default();
-            return Err(text
-                .place_of(at)
-                .problem("`discard` would cut through other layers; return an alpha of 0"));
-        }
-        let (signature, params) = (signature(&module, &info, shade), wgsl_params::find(&module, text)?);
+        check_discard(&module, text)?;
+        let params = wgsl_params::find(&module, text)?;
+        let slot =
+            |argument, width, variable: &str, cast| Slot { argument, width, variable: variable.into(), cast };
+        let own = [
+            slot(Argument::Resolution, 2, "resolution", "vec2<f32>"),
+            slot(Argument::Time, 1, "time", "f32"),
+            slot(Argument::Step, 1, "frame_seconds", "f32"),
+        ];
+        let is_used = |slot: &Slot| {
+            let mut variables = module.global_variables.iter();
+            variables.any(|(handle, known)| {
+                known.name.as_ref() == Some(&slot.variable) && !info[shade][handle].is_empty()
+            })
+        };
+        let slots = params
+            .iter()
+            .enumerate()
+            .map(|(index, param)| slot(Argument::Param(index), param.width, &param.spec.name, param.cast));
+        let surfaces = (0..MOST_SURFACES).filter(|_| declarations.contains(SURFACES));
+        let surfaces = surfaces.map(|index| {
+            slot(Argument::Surface(index), 4, &format!("mapped_surfaces[{index}]"), "vec4<f32>")
+        });
+        let (mut signature, mut draft) = draft(
+            &module,
+            &module.functions[shade],
+            slots.chain(own.into_iter().filter(is_used)).chain(surfaces).collect(),
+        );
         let mut names = crate::name::Names::default();
         let mut all = signature.inputs.iter().chain(params.iter().map(|param| &param.spec.name));
         if let Some(twice) = all.find(|name| names.add(name).is_none()) {
@@ -201,16 +278,49 @@ impl Shader {
                 .place
                 .problem(format!("two inputs or parameters are called `{twice}`, letter case aside")));
         }
-        let packs = signature.pack(&params);
-        let wrapped = source + &signature.wrapper(&params, &packs);
-        let (mut whole, whole_info) = parse(text, &wrapped)?;
-        prefix_names(&mut whole);
-        let code =
-            naga::back::wgsl::write_string(&whole, &whole_info, naga::back::wgsl::WriterFlags::empty())
-                .map_err(|error| text.place.problem(error))?;
-        // The rewritten code has brackets around every operation and every `else`.
-        naga::front::wgsl::parse_str(&code).map_err(|_| nesting.problem(text))?;
+        let compile = |source: &str, draft: Draft, place| {
+            let wrapped = draft.wrap(signature.colors.first() == Some(&0));
+            let readers = if source.contains(PICTURES) && !wrapped.wgsl.contains("fn throwlight_read") {
+                &readers
+            } else {
+                ""
+            };
+            let (whole, info) = parse(text, &format!("{source}{readers}{}", wrapped.wgsl))?;
+            let code = routine::write(whole, &info, is_trusted).map_err(|_| nesting.problem(text))?;
+            Ok::<_, Problem>(wrapped.into_routine(code, place))
+        };
+        let (mut passes, mut buffers, mut source) = (Vec::new(), Vec::new(), source.as_str());
+        let has_memory = draft.channels.iter().any(|channel| matches!(channel.supply, Supply::Buffer(_)));
+        if has_particles || has_memory {
+            let showing = Draft::showing(0, std::mem::replace(&mut draft.finish, Finish::AsItIs));
+            let own = std::mem::replace(&mut draft, showing);
+            let painting = if has_particles {
+                let count = params
+                    .iter()
+                    .position(|param| param.spec.name == "count" && param.spec.kind == Kind::Int);
+                let missing =
+                    "particles need a parameter like: var<private> count = 1000; // @param 0..1000000";
+                draft.call = "throwlight_glow(throwlight_read(1, throwlight_uv, 0.0))".into();
+                Painting::Particles(
+                    compile(source, own, None)?,
+                    count.ok_or_else(|| text.place.problem(missing))?,
+                )
+            } else {
+                Painting::Pixels(compile(source, own, Some(&text.place))?)
+            };
+            passes.push(Pass { painting, buffer: 0, index: 0 });
+            buffers.push(Buffer {
+                precision: Precision::Half,
+                is_persistent: has_memory,
+                ..Buffer::default()
+            });
+            source = GLOW;
+        }
+        let routine = compile(source, draft, Some(&text.place))?;
+        if routine.suspect.is_some() {
+            (signature.is_opaque, signature.keeps_alpha) = (false, false);
+        }
         let params = params.into_iter().map(|param| param.spec).collect();
-        Ok(Self { code, params, packs, signature })
+        Ok(Self { routine, passes, buffers, params, signature, dialect: "wgsl" })
     }
 }

@@ -4,7 +4,7 @@ use naga::{Module, Statement, TypeInner};
 
 use super::Text;
 use super::wgsl::statements;
-use crate::problem::Problem;
+use crate::problem::{Place, Problem};
 
 const MOST_CHAINED: usize = 1000;
 const MOST_FUNCTIONS: usize = 1000;
@@ -30,7 +30,7 @@ impl Level {
 }
 
 /// The bytes outside comments, with their offsets.
-fn code_bytes(source: &str) -> impl Iterator<Item = (usize, u8)> {
+pub fn code_bytes(source: &str) -> impl Iterator<Item = (usize, u8)> {
     let (mut at, mut comments) = (0, 0);
     std::iter::from_fn(move || {
         loop {
@@ -98,9 +98,10 @@ impl Nesting {
     }
 }
 
-/// Checks a valid module, in which types and functions come after those that they use.
-pub fn check_size(module: &Module, text: &Text) -> Result<(), Problem> {
-    let at = |span: naga::Span| span.to_range().map_or(text.place.clone(), |span| text.place_of(span.start));
+/// Checks a valid module, in which types and functions come after those that they use. Translated code is
+/// wordier than its source, and gets `leeway` times the limits.
+pub fn check_size(module: &Module, at: &dyn Fn(naga::Span) -> Place, leeway: u32) -> Result<(), Problem> {
+    let (most_bytes, most_inlined) = (MOST_TYPE_BYTES * leeway, MOST_INLINED * u64::from(leeway));
     let mut depths: Vec<u32> = Vec::new();
     for (handle, ty) in module.types.iter() {
         let depth = match &ty.inner {
@@ -110,15 +111,16 @@ pub fn check_size(module: &Module, text: &Text) -> Result<(), Problem> {
             }
             _ => 0,
         };
-        if depth == MOST_TYPE_DEPTH || ty.inner.size(module.to_ctx()) > MOST_TYPE_BYTES {
+        if depth == MOST_TYPE_DEPTH || ty.inner.size(module.to_ctx()) > most_bytes {
             return Err(at(module.types.get_span(handle)).problem(format!(
-                "an array or struct is past the limit of {MOST_TYPE_BYTES} bytes and {MOST_TYPE_DEPTH} levels"
+                "an array or struct is past the limit of {most_bytes} bytes and {MOST_TYPE_DEPTH} levels"
             )));
         }
         depths.push(depth + 1);
     }
     if module.functions.len() > MOST_FUNCTIONS {
-        return Err(text.place.problem(format!("this is past the limit of {MOST_FUNCTIONS} functions")));
+        return Err(at(naga::Span::UNDEFINED)
+            .problem(format!("this is past the limit of {MOST_FUNCTIONS} functions")));
     }
     // Drivers copy a function into each of its callers.
     let mut sizes: Vec<u64> = Vec::new();
@@ -128,9 +130,9 @@ pub fn check_size(module: &Module, text: &Text) -> Result<(), Problem> {
             _ => 0,
         });
         let size = function.expressions.len() as u64 + called.sum::<u64>();
-        if size > MOST_INLINED {
+        if size > most_inlined {
             return Err(at(module.functions.get_span(handle)).problem(format!(
-                "with all that it calls, this is past the limit of {MOST_INLINED} operations"
+                "with all that it calls, this is past the limit of {most_inlined} operations"
             )));
         }
         sizes.push(size);

@@ -64,6 +64,9 @@ impl BlurPrograms {
 
     /// Starts `to`, which is plain, with `input` blurred by `sigma` pixels along each axis.
     pub fn draw(&self, painter: &mut Painter, input: &Texture, sigma: Vec2, to: &Destination) {
+        if sigma == Vec2::ZERO {
+            return painter.copy(to, input);
+        }
         let mut copy = Copy { texture: input.clone(), size: input.size.as_vec2(), is_scratch: false };
         let mut shrunk = Vec2::ONE;
         loop {

@@ -110,12 +110,13 @@ impl Compiled {
         let piece = |Piece { of, is_remembered, work }| {
             let work = match work {
                 Work::Flat(recipe) => Work::Flat(drawable(recipe, &programs)?),
-                Work::Blur { node, input, size } => Work::Blur { node, input, size },
+                Work::Blur { node, input, size, fades } => Work::Blur { node, input, size, fades },
+                Work::Passes(passes) => Work::Passes(passes.compiled(resources)?),
                 Work::Drawn(layer) => Work::Drawn(layer),
             };
             Ok(Piece { of, is_remembered, work })
         };
-        let pieces: Vec<_> = lowering.pieces().into_par_iter().map(piece).collect::<Result<_, Problem>>()?;
+        let pieces: Vec<_> = lowering.pieces()?.into_par_iter().map(piece).collect::<Result<_, Problem>>()?;
         let blurs = pieces.iter().any(|piece| matches!(piece.work, Work::Blur { .. }));
         let mut compiled = Self {
             layers: recipes.into_par_iter().enumerate().map(shown).collect::<Result<_, Problem>>()?,

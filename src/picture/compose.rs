@@ -66,6 +66,10 @@ impl Stack {
 
     /// Draws once in every way that a plan could, since drivers finish compiling on first use.
     pub fn rehearse(&self, painter: &mut Painter, stage: &Destination, scope: &mut Scope) {
+        self.compiled.as_each(|| self.rehearse_variant(painter, stage, scope));
+    }
+
+    fn rehearse_variant(&self, painter: &mut Painter, stage: &Destination, scope: &mut Scope) {
         let target = painter.pool.take();
         for layer in &self.layers {
             if let Source::World { source, .. } = &layer.source {
@@ -75,8 +79,10 @@ impl Stack {
         let (stand_in, values) = (&target, Values { scope, layers: &self.layers, time: Time::default() });
         let moment = Moment { stack: self, values, picture_of: &|_| stand_in };
         for piece in &self.compiled.pieces {
-            if let Work::Flat(flat) = &piece.work {
-                self.draw_flat(flat, painter, stage, values, moment.picture_of);
+            match &piece.work {
+                Work::Flat(flat) => self.draw_flat(flat, painter, stage, values, moment.picture_of),
+                Work::Passes(passes) => passes.rehearse(painter, values, stand_in),
+                _ => {}
             }
         }
         self.compiled

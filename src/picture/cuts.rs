@@ -20,11 +20,19 @@ impl Op {
     fn fused_inputs(&self) -> Vec<(&Input, bool)> {
         match self {
             Self::Same(input) => vec![(input, false)],
-            Self::Placed { input, .. } => vec![(input, true)],
+            Self::Over { below, layer, .. } => vec![(below, false), (layer, false)],
+            Self::Placed { input, .. } | Self::Reduced { input, .. } => vec![(input, true)],
             Self::Shader(call) => {
                 let is_warp =
                     matches!(&call.function, Function::Compiled(shader) if shader.signature.is_warp);
-                call.inputs.iter().enumerate().map(|(index, input)| (input, is_warp && index == 0)).collect()
+                let fuses = |index: usize| match &call.function {
+                    Function::Compiled(shader) => {
+                        is_warp && index == 0 || shader.signature.colors.contains(&index)
+                    }
+                    Function::Code(_) => true,
+                };
+                let fused = call.inputs.iter().enumerate().filter(|(index, _)| fuses(*index));
+                fused.map(|(index, input)| (input, is_warp && index == 0)).collect()
             }
             _ => Vec::new(),
         }

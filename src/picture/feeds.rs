@@ -39,7 +39,10 @@ impl Stack {
             _ => None,
         };
         let is_here = |layer: &usize| {
-            self.layers[*layer].is_shown() && (self.layers[*layer].feed == feed || deck(*layer).is_some())
+            let own = &self.layers[*layer];
+            // A group takes only what its deck puts on the main canvas.
+            let is_grouped_deck = own.parent.is_some() && own.look.visible && deck(*layer).is_some();
+            is_grouped_deck || own.is_shown() && (own.feed == feed || deck(*layer).is_some())
         };
         let layers: Vec<_> = (0..self.layers.len()).filter(is_here).collect();
         let recipes = layers

@@ -4,10 +4,12 @@ use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use super::planes::Planes;
-use crate::media::Shader;
+use crate::gpu::Watchdog;
+use crate::media::Routine;
 use crate::show::Blend;
 
-const LIBRARY: [&str; 4] = [
+const LIBRARY: [&str; 5] = [
+    Watchdog::WGSL,
     include_str!("../../shaders/pass.wgsl"),
     include_str!("../../shaders/kernels.wgsl"),
     include_str!("../../shaders/blend.wgsl"),
@@ -16,7 +18,7 @@ const LIBRARY: [&str; 4] = [
 
 /// A user's shader. Two with the same code are one kernel.
 #[derive(Clone, Debug)]
-pub struct UserKernel(pub Arc<Shader>);
+pub struct UserKernel(pub Arc<Routine>);
 
 impl PartialEq for UserKernel {
     fn eq(&self, other: &Self) -> bool {
@@ -53,6 +55,8 @@ pub enum Kernel {
     /// Takes a spot and a colour, and gives as much of that as shows there.
     Fade,
     FadeStraight,
+    /// Multiplies a colour by a uniform.
+    Dim,
     Straighten,
     Premultiply,
     RoundDown,
@@ -81,11 +85,11 @@ impl Kernel {
     /// How many `vec4f`s it reads.
     pub fn uniforms(&self) -> usize {
         match self {
-            Self::Constant | Self::Scale | Self::Within | Self::Resample | Self::AnyBlend => 1,
+            Self::Constant | Self::Dim | Self::Scale | Self::Within | Self::Resample | Self::AnyBlend => 1,
             Self::Locate | Self::Bound | Self::Gauss => 2,
             Self::Gradient => 3,
             Self::Planes(planes) => planes.uniforms(),
-            Self::User(UserKernel(shader)) => shader.packs.len(),
+            Self::User(UserKernel(routine)) => routine.packs.len(),
             _ => 0,
         }
     }
@@ -98,6 +102,7 @@ impl Kernel {
     pub fn textures(&self) -> usize {
         match self {
             Self::Planes(planes) => planes.textures(),
+            Self::User(UserKernel(routine)) => routine.textures(),
             _ => usize::from(matches!(self, Self::Image | Self::Resample | Self::Gauss)),
         }
     }
@@ -115,6 +120,7 @@ impl Kernel {
             Self::Uv => format!("{all}.uv"),
             Self::Fade => format!("{}.amount * {}", arguments[0], arguments[1]),
             Self::FadeStraight => format!("vec4f(1.0, 1.0, 1.0, {}.amount) * {}", arguments[0], arguments[1]),
+            Self::Dim => format!("{} * {}.x", arguments[0], arguments[1]),
             Self::Straighten => format!("straighten({all})"),
             Self::Premultiply => format!("premultiply({all})"),
             Self::RoundDown => format!("round_down({all})"),
@@ -149,9 +155,7 @@ impl Kernel {
                     "compose({backdrop}, {layer}, mix{node}(straight({backdrop}), straight({layer}), {mode}))"
                 )
             }
-            Self::User(UserKernel(shader)) => {
-                // A copy for each node, so that no two share their private variables.
-                *declarations += &shader.code.replace(Shader::PREFIX, &format!("user{node}_"));
+            Self::User(_) => {
                 format!("user{node}_main(saturate({}), {})", arguments[0], arguments[1..].join(", "))
             }
         }
@@ -204,8 +208,18 @@ impl Graph {
         NodeIndex(self.nodes.len() - 1)
     }
 
+    pub fn routines(&self) -> impl Iterator<Item = &Routine> {
+        self.nodes.iter().filter_map(|(kernel, _)| {
+            if let Kernel::User(UserKernel(routine)) = kernel { Some(&**routine) } else { None }
+        })
+    }
+
     pub fn calls_shaders(&self) -> bool {
-        self.nodes.iter().any(|(kernel, _)| matches!(kernel, Kernel::User(_)))
+        self.routines().next().is_some()
+    }
+
+    pub fn has_images(&self) -> bool {
+        self.nodes.iter().any(|(kernel, _)| *kernel == Kernel::Image)
     }
 
     pub fn uniforms(&self) -> usize {
@@ -239,7 +253,13 @@ impl Graph {
             for uniform in uniforms.by_ref().take(kernel.uniforms()).map(|slot| format!("uniforms[{slot}]")) {
                 arguments.push(if is_affine { uniform } else { hoist(uniform, "flat") });
             }
-            for slot in textures.by_ref().take(kernel.textures()) {
+            if let Kernel::User(UserKernel(routine)) = kernel {
+                // A copy for each node, so that no two share their private variables.
+                declarations += &routine.instance(&format!("user{node}_"), textures.start);
+            }
+            for slot in
+                textures.by_ref().take(kernel.textures()).filter(|_| !matches!(kernel, Kernel::User(_)))
+            {
                 let (texture, sampler) = (slot * 2, slot * 2 + 1);
                 declarations +=
                     &format!("@group(1) @binding({texture}) var texture{slot}: texture_2d<f32>;\n");
@@ -282,12 +302,13 @@ mod tests {
         for of_type in crate::show::node_types() {
             if let Some(crate::show::Drawing::Shader(shader)) = of_type.drawing() {
                 graph.add(
-                    Kernel::User(UserKernel(shader.clone())),
-                    &[vec![uv], vec![color; shader.signature.colors()]].concat(),
+                    Kernel::User(UserKernel(shader.routine.clone())),
+                    &[vec![uv], vec![color; shader.signature.colors.len()]].concat(),
                 );
             }
         }
-        for kernel in [Kernel::Straighten, Kernel::Premultiply, Kernel::RoundDown, Kernel::Same] {
+        for kernel in [Kernel::Straighten, Kernel::Premultiply, Kernel::RoundDown, Kernel::Dim, Kernel::Same]
+        {
             color = graph.add(kernel, &[color]);
         }
         for fade in [Kernel::Fade, Kernel::FadeStraight] {

@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use glam::Vec4;
 
+use super::passes::Buffers;
 use super::wiring::Input;
 use super::{Destination, Painter};
 use crate::gpu::{TargetPool, Texture};
@@ -17,6 +18,8 @@ pub enum Subject {
     Previous(Input),
     /// The layers below the first one that may move.
     StillLayers,
+    /// A picture that is put by for its own sake.
+    Held,
 }
 
 /// Equal only while a picture stays the same.
@@ -30,6 +33,7 @@ pub struct Stamp {
 #[derive(Default)]
 pub struct Kept {
     pictures: HashMap<Subject, (Texture, Option<Stamp>)>,
+    pub(super) buffers: HashMap<Input, Buffers>,
     /// When the stack was last compiled, as of the last draw.
     compiled_at: u64,
 }
@@ -48,6 +52,7 @@ impl Kept {
     ) {
         if std::mem::replace(&mut self.compiled_at, compiled_at) != compiled_at {
             let subjects = subjects();
+            self.buffers.retain(|of, _| subjects.contains(&Subject::Picture(of.clone())));
             let is_gone = |subject: &Subject| match subject {
                 Subject::Previous(input) => !subjects.contains(&Subject::Latest(input.clone())),
                 _ => !subjects.contains(subject),
@@ -92,7 +97,18 @@ impl Kept {
         (drawn.replace(stamp) != Some(stamp)).then(|| painter.plainly(target))
     }
 
+    /// Where to draw a picture that `show_held` then shows.
+    pub fn hold(&mut self, painter: &mut Painter) -> Destination {
+        let (target, _) = self.pictures.entry(Subject::Held).or_insert_with(|| (painter.pool.take(), None));
+        painter.plainly(target)
+    }
+
+    pub fn show_held(&self, painter: &mut Painter, destination: &Destination) {
+        self.get(&Subject::Held).into_iter().for_each(|picture| painter.copy(destination, picture));
+    }
+
     pub fn release(&mut self, pool: &mut TargetPool) {
+        self.buffers.clear();
         self.pictures.drain().for_each(|(_, (target, _))| pool.give(target));
     }
 }

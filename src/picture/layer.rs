@@ -16,7 +16,7 @@ use crate::gpu::{Resources, Texture};
 use crate::mapping::Region;
 use crate::media::Shader;
 use crate::problem::Problem;
-use crate::show::{Blend, Content, Gradient, LayerDocument, LayerType, Look, Solid};
+use crate::show::{Backdrop, Blend, Content, Gradient, LayerDocument, LayerType, Look, Solid};
 
 /// What a stack needs to know of a deck without drawing it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -54,6 +54,7 @@ pub enum Source {
     Shader { shader: Arc<Shader>, params: NodeId },
     Picture,
     Supplied(Supplied),
+    Group(Backdrop),
     World { source: WorldSource, revision: u64 },
     Deck { index: usize, state: DeckState },
 }
@@ -62,6 +63,8 @@ pub enum Source {
 pub struct Layer {
     pub node: NodeId,
     pub source: Source,
+    /// The group that it is drawn into.
+    pub parent: Option<NodeId>,
     pub effects: Arc<[NodeId]>,
     pub is_node: bool,
     /// The place of the canvas that it draws on, and its size if that is not the main one's.
@@ -90,6 +93,7 @@ impl Layer {
         let source = match &document.content {
             Content::Solid => Source::Solid,
             Content::Gradient => Source::Gradient,
+            Content::Group(backdrop) => Source::Group(*backdrop),
             Content::Picture => Source::Picture,
             Content::Supplied(supply) => Source::Supplied(Supplied::load(
                 supply,
@@ -116,7 +120,8 @@ impl Layer {
             },
             source,
             effects: document.effects.as_slice().into(),
-            is_node: document.is_node,
+            is_node: document.is_node || document.parent.is_some(),
+            parent: document.parent,
             look: scope.node(document.node).read(),
             placement: Placement::whole(canvas),
             is_opaque: false,
@@ -139,7 +144,7 @@ impl Layer {
             Source::Image(texture) => texture.is_opaque,
             Source::Shader { shader, .. } => shader.signature.is_opaque,
             Source::Deck { state, .. } => state.is_opaque,
-            Source::Picture => false,
+            Source::Picture | Source::Group(_) => false,
             Source::Supplied(supplied) => !supplied.format.has_alpha,
             Source::World { source, .. } => {
                 self.is_moving = source.world(scope).is_moving();

@@ -8,11 +8,12 @@ use glam::{UVec2, Vec2, Vec4};
 use super::cuts::MOST_FUSED_NODES;
 use super::graph::{Graph, Kernel, NodeIndex, UserKernel};
 use super::layer::Layer;
+use super::passes::Passes;
 use super::placement::Sampling;
 use super::recipe::{Feed, Origin, Recipe, Tap};
 use super::wiring::{Call, Function, Input, Op, Wiring};
 use crate::attribute::NodeId;
-use crate::gpu::{Recorder, Resources, Texture};
+use crate::gpu::{Recorder, Resources};
 use crate::media::{MediaFile, Shader};
 use crate::problem::Problem;
 
@@ -26,7 +27,9 @@ pub enum Work<Flat> {
         node: NodeId,
         input: usize,
         size: Vec2,
+        fades: bool,
     },
+    Passes(Passes),
     /// A layer's world or deck.
     Drawn(usize),
 }
@@ -115,14 +118,14 @@ impl Lowering<'_> {
         self.want((input.clone(), self.remembered.contains(input)))
     }
 
-    fn want(&mut self, wanted: (Input, bool)) -> usize {
+    pub(super) fn want(&mut self, wanted: (Input, bool)) -> usize {
         self.wanted.iter().position(|known| *known == wanted).unwrap_or_else(|| {
             self.wanted.push(wanted);
             self.wanted.len() - 1
         })
     }
 
-    fn or_nothing<T>(&mut self, outcome: Result<T, Problem>) -> Option<T> {
+    pub(super) fn or_nothing<T>(&mut self, outcome: Result<T, Problem>) -> Option<T> {
         outcome.map_err(|problem| self.problems.push(problem)).ok()
     }
 
@@ -146,7 +149,7 @@ impl Lowering<'_> {
         Some(draft.premultiplied(kernel, &[at.uv], Some(Feed::Planes(layer))))
     }
 
-    fn call(&mut self, draft: &mut Draft, call: &Call, at: &Reading) -> Option<Color> {
+    fn call(&mut self, draft: &mut Draft, of: &Input, call: &Call, at: &Reading) -> Option<Color> {
         let shader = match &call.function {
             Function::Compiled(shader) => shader.clone(),
             Function::Code(code) => {
@@ -155,23 +158,12 @@ impl Lowering<'_> {
         };
         let signature = &shader.signature;
         let mut arguments = vec![at.uv];
-        for input in &call.inputs[usize::from(signature.is_warp)..] {
+        for input in signature.colors.iter().map(|index| &call.inputs[*index]) {
             let color = self.lower(draft, input, at);
             arguments.push(draft.convert(color, true));
         }
-        draft
-            .recipe
-            .reads
-            .extend([call.params.node].into_iter().chain(call.amount.map(|amount| amount.node)));
-        draft.recipe.uses_time |= signature.uses_time;
-        draft.recipe.cost += if signature.is_effect() { 0.5 } else { 4.0 };
-        let feed = Feed::Shader {
-            shader: shader.clone(),
-            params: call.params,
-            amount: call.amount,
-            size: call.size,
-        };
-        let result = draft.add(Kernel::User(UserKernel(shader.clone())), &arguments, Some(feed));
+        self.bind(&mut draft.recipe, (of, call, &shader), &shader.routine, None)?;
+        let result = draft.add(Kernel::User(UserKernel(shader.routine.clone())), &arguments, None);
         if !signature.is_warp {
             return Some(Color { node: result, is_straight: true });
         }
@@ -197,9 +189,7 @@ impl Lowering<'_> {
     /// `None` for a picture of nothing.
     fn lower_op(&mut self, draft: &mut Draft, input: &Input, at: &Reading) -> Option<Color> {
         let op = match input {
-            Input::File(name) => {
-                &Op::Image(self.or_nothing(self.resources.get_beside::<Texture>(name, self.base))?)
-            }
+            Input::File(name) => &Op::Image(self.file(name)?),
             _ => self.wiring.ops.get(input)?,
         };
         Some(match op {
@@ -221,8 +211,42 @@ impl Lowering<'_> {
                 self.read_piece(draft, Origin::Previous(piece), at)
             }
             Op::Supplied(layer) => self.read_planes(draft, *layer, at)?,
+            Op::Constant(color) => draft.premultiplied(Kernel::Constant, &[], Some(Feed::Constant(*color))),
+            Op::Apart(input) => {
+                let (origin, size) = self.whole(input)?;
+                draft.tap(origin, size, self.canvas, at)
+            }
+            Op::Over { below, layer, index, blend } => {
+                let [below, layer] = [below, layer].map(|input| {
+                    let color = self.lower(draft, input, at);
+                    draft.convert(color, false)
+                });
+                draft.recipe.reads.push(self.layers[*index].node);
+                let layer = draft.add(Kernel::Dim, &[layer], Some(Feed::Opacity(*index)));
+                draft.premultiplied(Kernel::Blend(*blend), &[below, layer], None)
+            }
+            Op::Reduced { input, size } => {
+                draft.recipe.extent = Some(*size);
+                let scale = Feed::Constant((self.canvas.as_vec2() / *size).extend(0.0).extend(0.0));
+                let uv = draft.add(Kernel::Scale, &[at.uv], Some(scale));
+                self.lower(draft, input, &Reading { uv, grid: None, through: Vec::new() })
+            }
+            Op::Enlarged { input, size } => {
+                let (scale, last) = (*size / self.canvas.as_vec2(), (*size - 0.5) / self.canvas.as_vec2());
+                draft.recipe.taps.push(Tap {
+                    origin: Origin::Piece(self.piece(input)),
+                    least: Sampling::Smooth,
+                    through: Vec::new(),
+                });
+                draft.recipe.cost += 1.0;
+                draft.premultiplied(
+                    Kernel::Resample,
+                    &[at.uv],
+                    Some(Feed::Constant(Vec4::new(scale.x, scale.y, last.x, last.y))),
+                )
+            }
             Op::Same(input) => self.lower(draft, input, at),
-            Op::Shader(call) => self.call(draft, call, at)?,
+            Op::Shader(call) => self.call(draft, input, call, at)?,
             Op::Placed { layer, input } => {
                 draft.recipe.reads.push(self.layers[*layer].node);
                 let size = Feed::Constant(self.canvas.as_vec2().extend(0.0).extend(0.0));
@@ -239,8 +263,10 @@ impl Lowering<'_> {
         if let Some(done) = draft.done.get(&(input.clone(), at.uv)) {
             return *done;
         }
-        let has_inputs =
-            matches!(self.wiring.ops.get(input), Some(Op::Shader(_) | Op::Placed { .. } | Op::Same(_)));
+        let has_inputs = matches!(
+            self.wiring.ops.get(input),
+            Some(Op::Shader(_) | Op::Placed { .. } | Op::Same(_) | Op::Over { .. })
+        );
         // A target holds values to 0..1, which no shader further on must notice.
         let is_shown_as_it_is = draft
             .path
@@ -300,19 +326,25 @@ impl Lowering<'_> {
     }
 
     /// Every piece that has been asked for, and those that they ask for in turn.
-    pub fn pieces(&mut self) -> Vec<Piece<Recipe>> {
+    pub fn pieces(&mut self) -> Result<Vec<Piece<Recipe>>, Problem> {
         let mut pieces = Vec::new();
         while let Some((of, is_remembered)) = self.wanted.get(pieces.len()).cloned() {
             let work = match self.wiring.ops.get(&of).filter(|_| !is_remembered) {
                 Some(Op::Drawn(layer)) => Work::Drawn(*layer),
-                Some(Op::Blur { node, input, size }) => {
-                    Work::Blur { node: *node, input: self.piece(input), size: *size }
+                Some(Op::Blur { node, input, size, fades }) => {
+                    Work::Blur { node: *node, input: self.piece(input), size: *size, fades: *fades }
+                }
+                _ if let Input::Buffers(picture) = &of
+                    && let Some(Op::Shader(call @ Call { function: Function::Compiled(shader), .. })) =
+                        self.wiring.ops.get(picture) =>
+                {
+                    Work::Passes(self.passes(picture, call, shader)?)
                 }
                 _ => Work::Flat(self.recipe(&of, self.canvas, true)),
             };
             pieces.push(Piece { of, is_remembered, work });
         }
-        pieces
+        Ok(pieces)
     }
 }
 
@@ -329,6 +361,7 @@ impl Wiring {
                     &inputs[0]
                 }
                 Some(Op::Blur { input, .. }) => input,
+                Some(Op::Same(below)) if matches!(input, Input::Node(_)) => below,
                 _ => return false,
             };
         }

@@ -2,8 +2,10 @@
 
 mod artwork;
 mod blur;
+mod buffers;
 mod compiled;
 mod compose;
+mod compounds;
 mod cuts;
 mod feeds;
 mod graph;
@@ -11,6 +13,7 @@ mod kept;
 mod layer;
 mod lower;
 mod painter;
+mod passes;
 mod pieces;
 mod placement;
 mod plan;
@@ -18,12 +21,15 @@ mod planes;
 mod playing;
 mod programs;
 mod recipe;
+mod shading;
 mod sheet;
 mod stack;
 mod supplied;
+mod variants;
 mod wiring;
 mod world_source;
 
+pub(crate) use buffers::BufferPool;
 pub(crate) use kept::Kept;
 pub(crate) use layer::{DeckState, Decks, NoDecks};
 pub(crate) use painter::{Destination, Painter};

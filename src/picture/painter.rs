@@ -51,9 +51,11 @@ pub struct Painter {
     pub programs: Arc<CommonPrograms>,
     /// While rehearsing, every draw is cut down to one pixel.
     pub is_rehearsing: bool,
+    /// The parts of the canvas that the venue's surfaces show: x, y, width and height.
+    pub surfaces: Vec<Vec4>,
     plain: Arc<Warp>,
     whole: Placement,
-    samplers: [wgpu::Sampler; 3],
+    samplers: [wgpu::Sampler; 4],
     bind_groups: HashMap<Vec<(wgpu::TextureView, Sampling)>, wgpu::BindGroup>,
     /// The arguments of the next draw.
     uniforms: Vec<Vec4>,
@@ -64,10 +66,13 @@ fn sampler(device: &wgpu::Device, sampling: Sampling) -> wgpu::Sampler {
     let filter =
         if sampling == Sampling::Exact { wgpu::FilterMode::Nearest } else { wgpu::FilterMode::Linear };
     let (mipmap_filter, lod_max_clamp) = match sampling {
-        Sampling::Mipmapped => (wgpu::MipmapFilterMode::Linear, 32.0),
+        Sampling::Mipmapped | Sampling::Repeating => (wgpu::MipmapFilterMode::Linear, 32.0),
         _ => (wgpu::MipmapFilterMode::Nearest, 0.0),
     };
+    let edge = if sampling == Sampling::Repeating { wgpu::AddressMode::Repeat } else { Default::default() };
     device.create_sampler(&wgpu::SamplerDescriptor {
+        address_mode_u: edge,
+        address_mode_v: edge,
         mag_filter: filter,
         min_filter: filter,
         mipmap_filter,
@@ -92,9 +97,11 @@ impl Painter {
                 any_blend: programs.get(Footing::Backdrop, [(Kernel::Image, Kernel::AnyBlend)])?,
             }),
             is_rehearsing: false,
+            surfaces: Vec::new(),
             plain: Arc::new(Warp::new(gpu, Pin::plain(canvas))),
             whole: Placement::whole(canvas),
-            samplers: Sampling::ALL.map(|sampling| sampler(&gpu.device, sampling)),
+            samplers: [Sampling::Exact, Sampling::Smooth, Sampling::Mipmapped, Sampling::Repeating]
+                .map(|sampling| sampler(&gpu.device, sampling)),
             bind_groups: HashMap::new(),
             uniforms: vec![Vec4::ZERO],
             textures: Vec::new(),
@@ -143,7 +150,8 @@ impl Painter {
 
     pub(super) fn push_texture(&mut self, texture: &Texture, sampling: Sampling) {
         let best = if texture.has_mipmaps { Sampling::Mipmapped } else { Sampling::Smooth };
-        self.textures.push((texture.view.clone(), sampling.min(best)));
+        let sampling = if sampling == Sampling::Repeating { sampling } else { sampling.min(best) };
+        self.textures.push((texture.view.clone(), sampling));
     }
 
     /// Makes a canvas-sized picture the next layer of the draw.
@@ -160,10 +168,16 @@ impl Painter {
         self.whole.sampling_through(&destination.warp)
     }
 
-    /// Draws with the arguments pushed since the last draw, within `bounds` or else everywhere.
-    pub(super) fn draw(&mut self, program: &Program, destination: &Destination, bounds: Option<Region>) {
+    /// The pass on `view`, set up with `program` and the arguments pushed since the last draw.
+    fn begin(
+        &mut self,
+        program: &Program,
+        view: &wgpu::TextureView,
+        first_uniform: Vec4,
+        clear: Option<Vec4>,
+    ) -> &mut wgpu::RenderPass<'static> {
         debug_assert_eq!(self.uniforms.len(), program.uniforms);
-        self.uniforms[0] = Vec4::X * destination.weight;
+        self.uniforms[0] = first_uniform;
         let offset = self.recorder.stream(&self.uniforms);
         if !self.bind_groups.contains_key(&self.textures) {
             if self.bind_groups.len() == MOST_BIND_GROUPS {
@@ -174,26 +188,49 @@ impl Painter {
             self.bind_groups
                 .insert(self.textures.clone(), self.recorder.gpu.bind_textures(&program.textures, pairs));
         }
-        let warp = &destination.warp;
-        let (corner, size) = match bounds {
-            _ if self.is_rehearsing => (warp.pin.output / 2, UVec2::ONE),
-            Some(bounds) => warp.scissor(bounds),
-            None => (UVec2::ZERO, warp.pin.output),
-        };
+        self.recorder.counts.draw_calls += 1;
+        self.recorder.watchdog.note(&program.suspects);
+        let marks = (!program.suspects.is_empty()).then(|| self.recorder.watchdog.bind_group.clone());
         let uniforms = self.recorder.uniforms.clone();
-        let pass = self.recorder.pass_on(&destination.view, None);
+        let pass = self.recorder.pass_on(view, clear);
         let reads_mipmaps = self.textures.iter().any(|(_, sampling)| *sampling == Sampling::Mipmapped);
         pass.set_pipeline(
             program.without_mipmaps.as_ref().filter(|_| !reads_mipmaps).unwrap_or(&program.pipeline),
         );
         pass.set_bind_group(0, &uniforms, &[offset]);
         pass.set_bind_group(1, &self.bind_groups[&self.textures], &[]);
+        marks.iter().for_each(|marks| pass.set_bind_group(2, marks, &[]));
+        self.uniforms.truncate(1);
+        self.textures.clear();
+        pass
+    }
+
+    /// Draws with the arguments pushed since the last draw, within `bounds` or else everywhere.
+    pub(super) fn draw(&mut self, program: &Program, destination: &Destination, bounds: Option<Region>) {
+        let warp = &destination.warp;
+        let (corner, size) = match bounds {
+            _ if self.is_rehearsing => (warp.pin.output / 2, UVec2::ONE),
+            Some(bounds) => warp.scissor(bounds),
+            None => (UVec2::ZERO, warp.pin.output),
+        };
+        let pass = self.begin(program, &destination.view, Vec4::X * destination.weight, None);
         pass.set_vertex_buffer(0, warp.vertices.slice(..));
         pass.set_scissor_rect(corner.x, corner.y, size.x, size.y);
         pass.draw(0..warp.vertex_count, 0..1);
-        self.recorder.counts.draw_calls += 1;
-        self.uniforms.truncate(1);
-        self.textures.clear();
+    }
+
+    /// Starts the top left `size` of `view` with a program that makes its own vertices.
+    pub(super) fn draw_unwarped(
+        &mut self,
+        program: &Program,
+        view: &wgpu::TextureView,
+        size: UVec2,
+        vertices: u32,
+    ) {
+        let size = size.as_vec2();
+        let pass = self.begin(program, view, size.extend(0.0).extend(0.0), Some(Vec4::ZERO));
+        pass.set_viewport(0.0, 0.0, size.x, size.y, 0.0, 1.0);
+        pass.draw(0..vertices, 0..1);
     }
 
     /// Starts `destination` afresh. Says whether that alone has given the picture its `ground`.

@@ -11,6 +11,7 @@ use super::{Destination, Painter, Stack};
 use crate::attribute::{NodeId, Scope};
 use crate::clock::Time;
 use crate::gpu::Texture;
+use crate::mapping::Region;
 use crate::show::Blur;
 
 /// What is known of a picture without drawing it.
@@ -59,6 +60,7 @@ impl Stack {
                         wanted.extend(flat.recipe.memories());
                         (piece, flat.recipe.pieces().collect())
                     }
+                    Work::Passes(passes) => (piece, passes.recipes.iter().flat_map(Recipe::pieces).collect()),
                     Work::Blur { input, .. } => (piece, vec![*input]),
                     Work::Drawn(layer) => (piece, self.worn_by(*layer, scope)),
                 }),
@@ -92,6 +94,10 @@ impl Stack {
         for index in self.order((0..self.pieces.len()).collect(), scope) {
             let new = match &self.compiled.pieces[index].work {
                 Work::Flat(flat) => self.recipe_freshness(&flat.recipe, scope),
+                Work::Passes(passes) => {
+                    let each = passes.recipes.iter().map(|recipe| self.recipe_freshness(recipe, scope));
+                    each.fold(Freshness::default(), Freshness::join)
+                }
                 Work::Blur { node, input, .. } => self.node_freshness(*node, scope).join(self.pieces[*input]),
                 Work::Drawn(layer) => {
                     let revision = if redrawn.contains(layer) { self.tick } else { 0 };
@@ -125,6 +131,9 @@ impl Stack {
         match *origin {
             Origin::Piece(piece) => kept.get(&self.subject(piece)),
             Origin::Previous(piece) => kept.get(&Subject::Previous(self.compiled.pieces[piece].of.clone())),
+            Origin::Buffer { piece, buffer } => {
+                Some(&kept.buffers.get(&self.compiled.pieces[piece?].of)?.leases[buffer].texture)
+            }
             Origin::Image(_) | Origin::Plane { .. } => None,
         }
     }
@@ -169,13 +178,32 @@ impl Stack {
         });
         let order = self.order(wanted, scope);
         for piece in order.iter().map(|piece| &self.compiled.pieces[*piece]) {
-            kept.provide(&piece.of, piece.is_remembered.then_some(time.seconds), painter);
+            if let Work::Passes(passes) = &piece.work {
+                let buffers = passes.provide(kept.buffers.remove(&piece.of), painter);
+                kept.buffers.insert(piece.of.clone(), buffers);
+            } else {
+                kept.provide(&piece.of, piece.is_remembered.then_some(time.seconds), painter);
+            }
         }
         for index in order {
             let (piece, Freshness { revision, is_moving, .. }) =
                 (&self.compiled.pieces[index], self.pieces[index]);
             let stamp =
                 Stamp { revision, seconds: (is_moving || piece.is_remembered).then_some(time.seconds) };
+            if let Work::Passes(passes) = &piece.work {
+                let mut buffers = kept.buffers.remove(&piece.of).expect("they were provided above");
+                let picture_of =
+                    |origin: &Origin| self.kept_picture(kept, origin).expect("as was each picture");
+                passes.draw(
+                    &mut buffers,
+                    stamp,
+                    painter,
+                    Values { scope, layers: &self.layers, time },
+                    &picture_of,
+                );
+                kept.buffers.insert(piece.of.clone(), buffers);
+                continue;
+            }
             let Some(to) = kept.renew(self.subject(index), stamp, painter) else { continue };
             let picture_of =
                 |origin: &Origin| self.kept_picture(kept, origin).expect("each was provided above");
@@ -193,8 +221,10 @@ impl Stack {
                         &picture_of,
                     );
                 }
-                Work::Blur { node, input, size } => {
+                Work::Passes(_) => {}
+                Work::Blur { node, input, size, fades } => {
                     let Blur { amount, radius, .. } = scope.node(*node).read();
+                    let amount = if *fades { amount } else { amount.ceil() };
                     let programs = self.compiled.blur.as_ref().expect("they are compiled with any blur");
                     programs.draw(
                         painter,
@@ -218,6 +248,6 @@ impl Stack {
         painter.push_uniforms(&[Vec4::ZERO]);
         painter.push_uniforms(&Placement::whole(painter.canvas).uniforms(1.0));
         flat.recipe.push(painter, values, Sampling::Exact, picture_of);
-        painter.draw(&flat.alone, to, None);
+        painter.draw(&flat.alone, to, flat.recipe.extent.map(|max| Region { min: glam::Vec2::ZERO, max }));
     }
 }

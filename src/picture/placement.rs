@@ -12,6 +12,8 @@ pub enum Sampling {
     Exact,
     Smooth,
     Mipmapped,
+    /// The same, with the texture tiled. Only shaders ask for it.
+    Repeating,
 }
 
 impl Sampling {

@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use super::graph::{Graph, Kernel, Tuning};
-use crate::gpu::{Cache, Gpu, PipelineRecipe, Recorder, Resources, TARGET_FORMAT};
+use crate::gpu::{Cache, Gpu, PipelineRecipe, Recorder, Resources, TARGET_FORMAT, Watchdog};
 use crate::mapping::WarpVertex;
+use crate::media::Suspect;
 use crate::problem::Problem;
 use crate::show::Blend;
 
@@ -29,6 +30,8 @@ pub struct Program {
     pub without_mipmaps: Option<wgpu::RenderPipeline>,
     pub textures: wgpu::BindGroupLayout,
     pub uniforms: usize,
+    /// The shaders in it whose loops may not end.
+    pub suspects: Arc<[Suspect]>,
 }
 
 pub struct Programs {
@@ -86,22 +89,26 @@ impl Programs {
         let spare_varyings = self.gpu.device.limits().max_inter_stage_shader_variables.saturating_sub(2);
         let varyings = if is_software { spare_varyings as usize } else { 0 };
         let textures = self.gpu.texture_layout(graph.textures());
+        let suspects: Arc<[Suspect]> =
+            graph.routines().filter_map(|routine| routine.suspect.clone()).collect();
+        let groups = [&Recorder::uniform_layout(&self.gpu), &textures, &Watchdog::layout(&self.gpu)];
         let pipeline = |reads_mipmaps| {
             let blend = blends.then_some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
             self.gpu.create_pipeline(&PipelineRecipe {
                 color: Some(wgpu::ColorTargetState { blend, ..TARGET_FORMAT.into() }),
                 ..PipelineRecipe::new(
                     &self.gpu.create_shader(graph.to_wgsl(Tuning { varyings, reads_mipmaps })),
-                    &[&Recorder::uniform_layout(&self.gpu), &textures],
+                    &groups[..2 + usize::from(!suspects.is_empty())],
                     &[Some(WarpVertex::LAYOUT)],
                 )
             })
         };
         Program {
             pipeline: pipeline(true),
-            without_mipmaps: (is_software && graph.textures() > 0).then(|| pipeline(false)),
+            without_mipmaps: (is_software && graph.has_images()).then(|| pipeline(false)),
             uniforms: graph.uniforms(),
-            textures,
+            textures: textures.clone(),
+            suspects: suspects.clone(),
         }
     }
 }

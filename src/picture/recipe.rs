@@ -9,11 +9,11 @@ use super::graph::Graph;
 use super::layer::Layer;
 use super::placement::Sampling;
 use super::planes::Planes;
+use super::shading::Bound;
 use super::wiring::Field;
 use crate::attribute::{Declared, NodeId, Scope};
 use crate::clock::Time;
 use crate::gpu::Texture;
-use crate::media::{Argument, Shader};
 use crate::show::{Gradient, GradientShape, Solid};
 
 /// Gives one or more uniforms.
@@ -25,12 +25,9 @@ pub enum Feed {
     Placement(usize),
     /// Those of a layer's `Planes`.
     Planes(usize),
-    Shader {
-        shader: Arc<Shader>,
-        params: Field,
-        amount: Option<Field>,
-        size: Vec2,
-    },
+    /// How much of this layer shows.
+    Opacity(usize),
+    Shader(Arc<Bound>),
 }
 
 #[derive(Clone)]
@@ -44,6 +41,11 @@ pub enum Origin {
     Piece(usize),
     /// That piece as it was a frame ago.
     Previous(usize),
+    /// Of that piece, or of the one that is being drawn.
+    Buffer {
+        piece: Option<usize>,
+        buffer: usize,
+    },
 }
 
 /// A texture that is read.
@@ -68,6 +70,8 @@ pub struct Recipe {
     pub uses_time: bool,
     /// In texture reads for each pixel.
     pub cost: f32,
+    /// How much of its target it fills from the top left, if not all.
+    pub extent: Option<Vec2>,
 }
 
 fn gradient_axis(gradient: &Gradient, canvas: Vec2) -> Vec4 {
@@ -112,24 +116,11 @@ impl Feed {
                 painter.push_uniforms(&Planes::arguments(&supplied.format)[..supplied.kernel().uniforms()])
             }),
             Self::Placement(layer) => painter.push_uniforms(&layers[*layer].placement_uniforms(1.0)),
-            Self::Shader { shader, params, amount, size } => {
-                for pack in &shader.packs {
-                    let (mut uniform, mut filled) = ([0.0; 4], 0);
-                    for (argument, width) in pack {
-                        let numbers = match argument {
-                            Argument::Time => Vec4::splat(time.wrapped),
-                            Argument::Resolution => size.extend(0.0).extend(0.0),
-                            Argument::Amount => {
-                                amount.map_or(Vec4::ONE, |amount| amount.values(scope)[0].numbers())
-                            }
-                            Argument::Param(index) => params.values(scope)[*index].numbers(),
-                        };
-                        uniform[filled..filled + width].copy_from_slice(&numbers.to_array()[..*width]);
-                        filled += width;
-                    }
-                    painter.push_uniforms(&[uniform.into()]);
-                }
+            Self::Opacity(layer) => {
+                let look = &layers[*layer].look;
+                painter.push_uniforms(&[Vec4::X * look.opacity * f32::from(look.visible)])
             }
+            Self::Shader(bound) => bound.push(painter, Values { scope, layers, time }),
         }
     }
 }
@@ -137,9 +128,13 @@ impl Feed {
 impl Recipe {
     /// The pieces that must be drawn before it.
     pub fn pieces(&self) -> impl Iterator<Item = usize> {
-        self.taps
-            .iter()
-            .filter_map(|tap| if let Origin::Piece(piece) = tap.origin { Some(piece) } else { None })
+        self.taps.iter().filter_map(|tap| {
+            if let Origin::Piece(piece) | Origin::Buffer { piece: Some(piece), .. } = tap.origin {
+                Some(piece)
+            } else {
+                None
+            }
+        })
     }
 
     /// The pieces whose last frame it shows.

@@ -3,18 +3,19 @@
 use glam::{UVec2, Vec4};
 use rayon::prelude::*;
 
-use super::compiled::Compiled;
 use super::layer::{Decks, Layer, Source, find_live};
+use super::lower::Work;
 use super::pieces::Freshness;
 use super::plan::{Facts, Plan, Planner};
 use super::sheet::Sheet;
+use super::variants::Variants;
 use super::wiring::{Watched, Wiring};
 use super::world_source::{Built, WorldSource};
 use crate::attribute::{NodeId, Scope};
 use crate::gpu::{Gpu, Pending, Resources};
 use crate::media::MediaFile;
 use crate::problem::Problem;
-use crate::show::{Content, LayerDocument};
+use crate::show::{Content, LayerDocument, Look};
 
 pub struct Stack {
     pub(super) canvas: UVec2,
@@ -22,9 +23,9 @@ pub struct Stack {
     /// What the names of files in texture slots are relative to.
     base: Option<MediaFile>,
     pub(super) layers: Vec<Layer>,
-    pub(super) compiled: Compiled,
+    pub(super) compiled: Variants,
     /// For a new wiring. The old picture plays on until it is there.
-    next: Option<Pending<Compiled>>,
+    next: Option<Pending<Variants>>,
     /// Whether the wiring has changed since that was started.
     pub(super) is_rewired: bool,
     watched: Watched,
@@ -99,7 +100,7 @@ impl Stack {
         super::playing::reserve_screens(&layers, resources);
         watched.rescan(scope);
         let compiled =
-            Compiled::of(&Wiring::of(scope, &watched, &layers, canvas), &layers, base, resources, canvas)?;
+            Variants::of(&Wiring::of(scope, &watched, &layers, canvas), &layers, base, resources, canvas)?;
         let in_show = |problem: &Problem| {
             base.iter().fold(problem.clone(), |problem, base| problem.seen_from(&base.place()))
         };
@@ -126,9 +127,15 @@ impl Stack {
             still_revision: 0,
             facts: Vec::new(),
         };
+        stack.compiled.choose(scope, &mut stack.layers);
+        stack.ground = stack.own_ground(ground);
         stack.refresh(scope, &super::NoDecks);
         stack.replan();
         Ok((stack, left_out))
+    }
+
+    fn own_ground(&self, ground: Vec4) -> Vec4 {
+        if self.compiled.draws_ground(&self.layers) { Vec4::ZERO } else { ground }
     }
 
     /// Starts compiling a new wiring, and takes in one that is done. Says whether it has.
@@ -138,16 +145,16 @@ impl Stack {
             let (layers, base, canvas) = (self.layers.clone(), self.base.clone(), self.canvas);
             self.next =
                 Some(self.resources.prepare(move |resources| {
-                    Compiled::of(&wiring, &layers, base.as_ref(), resources, canvas)
+                    Variants::of(&wiring, &layers, base.as_ref(), resources, canvas)
                 }));
         }
         let Some(arrived) = self.next.take_if(|next| next.is_done()).and_then(|next| next.take()) else {
             return false;
         };
-        let is_whole = |compiled: Compiled| match compiled
+        let is_whole = |compiled: Variants| match compiled
             .problems
             .iter()
-            .find(|problem| !self.compiled.problems.contains(problem))
+            .find(|problem| !self.compiled.whole().problems.contains(problem))
         {
             Some(new) => Err(new.clone()),
             None => Ok(compiled),
@@ -205,10 +212,16 @@ impl Stack {
         }
         self.tick += 1;
         self.is_rewired |= self.watched.rescan(scope) | self.watched.take_changes(scope, &mut self.changed);
-        if self.follow_wiring(scope) {
+        // Within a group, a blend mode is compiled in.
+        let is_reblended = |layer: &Layer| {
+            layer.parent.is_some() && scope.node(layer.node).read::<Look>().blend != layer.look.blend
+        };
+        self.is_rewired |= self.layers.iter().any(is_reblended);
+        if self.follow_wiring(scope) | self.compiled.choose(scope, &mut self.layers) {
             self.compiled_at = self.tick;
         }
         self.refresh(scope, decks);
+        let ground = self.own_ground(ground);
         let has_new_ground = std::mem::replace(&mut self.ground, ground) != ground;
         if !has_new_ground && self.pictures.iter().all(|picture| picture.revision < self.tick) {
             return false;
@@ -240,12 +253,16 @@ impl Stack {
 
     /// Whether a frame depends on those before it.
     pub fn has_memory(&self) -> bool {
-        self.compiled.pieces.iter().any(|piece| piece.is_remembered)
+        let remembers = |work: &Work<_>| matches!(work, Work::Passes(passes) if passes.shader.has_memory());
+        self.compiled.whole().pieces.iter().any(|piece| piece.is_remembered || remembers(&piece.work))
     }
 
     /// The most targets that it keeps while it plays.
     pub fn kept_targets(&self) -> usize {
-        let pieces = self.compiled.pieces.iter().map(|piece| 1 + usize::from(piece.is_remembered));
-        pieces.sum::<usize>() + usize::from(self.layers.len() > 1)
+        let targets = self.compiled.all().map(|compiled| {
+            let pictures = compiled.pieces.iter().filter(|piece| !matches!(piece.work, Work::Passes(_)));
+            pictures.map(|piece| 1 + usize::from(piece.is_remembered)).sum::<usize>()
+        });
+        targets.max().unwrap_or(0) + usize::from(self.layers.len() > 1)
     }
 }

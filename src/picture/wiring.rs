@@ -3,13 +3,14 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use glam::{UVec2, Vec2};
+use glam::{UVec2, Vec2, Vec4};
 
 use super::layer::{Layer, Source};
+use super::variants::Switch;
 use crate::attribute::{AttributeType, Declared, Kind, NodeId, PARAMS, Picture, Scope, Value};
 use crate::gpu::Texture;
 use crate::media::Shader;
-use crate::show::{AMOUNT, CODE, Drawing, INPUT, Look};
+use crate::show::{AMOUNT, Blend, CODE, Drawing, INPUT, Look, RENDER_SCALE};
 
 /// Where an attribute's value is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,7 +20,7 @@ pub struct Field {
 }
 
 impl Field {
-    fn named(scope: &Scope, node: NodeId, name: &str) -> Option<Self> {
+    pub fn named(scope: &Scope, node: NodeId, name: &str) -> Option<Self> {
         let index = scope.node(node).schema.iter().position(|spec| spec.name == name && !spec.is_output)?;
         Some(Self { node, index })
     }
@@ -39,6 +40,12 @@ pub enum Input {
     Node(NodeId),
     /// A layer's source, before its effects and its placement.
     Bare(usize),
+    /// A layer of a group, on all that is below it there.
+    Stacked(usize),
+    /// A step within a node or layer that takes several.
+    Part(NodeId, u8),
+    /// The buffers of the shader that makes this picture.
+    Buffers(Box<Input>),
 }
 
 impl From<&Value> for Input {
@@ -63,6 +70,8 @@ pub struct Call {
     pub inputs: Vec<Input>,
     /// The first of its parameters.
     pub params: Field,
+    /// Their values as it was wired, if it has buffers whose sizes may depend on them.
+    pub written: Vec<Value>,
     pub amount: Option<Field>,
     /// Its picture's size in canvas pixels. That of an effect has the shape of its layer's source.
     pub size: Vec2,
@@ -70,6 +79,7 @@ pub struct Call {
 
 #[derive(Clone)]
 pub enum Op {
+    Constant(Vec4),
     Solid(Field),
     Gradient(Field),
     Image(Arc<Texture>),
@@ -87,6 +97,26 @@ pub enum Op {
         node: NodeId,
         input: Input,
         size: Vec2,
+        /// Whether the node's amount scales its radius.
+        fades: bool,
+    },
+    /// Its input, drawn once however often it is read.
+    Apart(Input),
+    /// The `layer` of this index on the picture `below`.
+    Over {
+        below: Input,
+        layer: Input,
+        index: usize,
+        blend: Blend,
+    },
+    /// Its input, drawn in the top left `size` of a target, and that read back at full size.
+    Reduced {
+        input: Input,
+        size: Vec2,
+    },
+    Enlarged {
+        input: Input,
+        size: Vec2,
     },
     Feedback(Input),
 }
@@ -100,6 +130,7 @@ pub struct Wiring {
     pub worn: Vec<NodeId>,
     /// The nodes that a connection or a command drives.
     pub driven: HashSet<NodeId>,
+    pub switches: Vec<Switch>,
 }
 
 /// The nodes whose changes a stack follows, each with those of its values that decide what is compiled.
@@ -112,7 +143,9 @@ pub struct Watched {
 fn structure(scope: &Scope, node: NodeId) -> impl Iterator<Item = &Value> {
     let view = scope.node(node);
     let attributes = view.schema.iter().zip(view.values());
-    attributes.filter(|(spec, _)| spec.kind == Kind::Texture || spec.name == CODE).map(|(_, value)| value)
+    attributes
+        .filter(|(spec, _)| spec.kind == Kind::Texture || [CODE, RENDER_SCALE].contains(&spec.name.as_str()))
+        .map(|(_, value)| value)
 }
 
 impl Watched {
@@ -162,7 +195,10 @@ fn call(scope: &Scope, function: Function, own: Option<NodeId>, params: NodeId, 
         view.schema[first..].iter().take_while(|spec| spec.kind == Kind::Texture && !spec.is_output).count();
     let inputs =
         main.into_iter().chain(view.values()[first..first + count].iter().map(Input::from)).collect();
-    Call { function, inputs, params: Field { node: params, index: first + count }, amount, size }
+    let params = Field { node: params, index: first + count };
+    let has_buffers = matches!(&function, Function::Compiled(shader) if !shader.buffers.is_empty());
+    let written = if has_buffers { params.values(scope).to_vec() } else { Vec::new() };
+    Call { function, inputs, params, written, amount, size }
 }
 
 impl Wiring {
@@ -176,9 +212,9 @@ impl Wiring {
                 None => continue,
                 Some(Drawing::Solid) => Op::Solid(first),
                 Some(Drawing::Gradient) => Op::Gradient(first),
-                Some(Drawing::Blur) => Op::Blur { node, input: main(), size },
+                Some(Drawing::Blur) => Op::Blur { node, input: main(), size, fades: true },
                 Some(Drawing::Feedback) => Op::Feedback(main()),
-                Some(Drawing::Shader(shader)) => {
+                Some(Drawing::Shader(shader) | Drawing::Bloom { shader, .. }) => {
                     let params = scope.node_at(&format!("{}/{PARAMS}", view.path)).unwrap_or(node);
                     let own = Some(node).filter(|_| shader.signature.is_effect());
                     Op::Shader(call(scope, Function::Compiled(shader.clone()), own, params, size))
@@ -201,6 +237,9 @@ impl Wiring {
             wiring.ops.insert(Input::Node(node), op);
         }
         layers.iter().enumerate().for_each(|(index, layer)| wiring.add_layer(scope, index, layer, size));
+        wiring.add_groups(scope, layers);
+        let faders: HashSet<_> = layers.iter().flat_map(|layer| layer.effects.iter()).collect();
+        watched.nodes.iter().for_each(|(node, _)| wiring.finish_effect(scope, *node, faders.contains(node)));
         wiring
     }
 
@@ -212,9 +251,11 @@ impl Wiring {
             Source::Gradient => Op::Gradient(own),
             Source::Image(texture) => Op::Image(texture.clone()),
             Source::Shader { shader, params } => {
-                Op::Shader(call(scope, Function::Compiled(shader.clone()), None, *params, canvas))
+                let call = call(scope, Function::Compiled(shader.clone()), None, *params, canvas);
+                self.reduced(layer.node, call, own.values(scope)[0].numbers().x, canvas)
             }
             Source::Supplied(_) => Op::Supplied(index),
+            Source::Group(_) => Op::Same(Input::Nothing),
             Source::Picture => Op::Same(input(scope, Some(own))),
             Source::World { .. } | Source::Deck { .. } => Op::Drawn(index),
         };

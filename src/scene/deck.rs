@@ -2,10 +2,11 @@
 
 use super::SceneManager;
 use super::order::{Advance, Position};
+use super::passage::Passage;
 use crate::clock::Stopwatch;
 use crate::picture::{DeckState, Kept};
 use crate::problem::Problem;
-use crate::show::End;
+use crate::show::{End, Transition};
 
 pub(super) struct Deck {
     /// The setlist that it starts on.
@@ -19,6 +20,7 @@ pub(super) struct Deck {
     /// The same, as its element has last asked for.
     pub ends_at: Option<f64>,
     pub kept: Kept,
+    pub passage: Option<Passage>,
     pub was_cut: bool,
     pub state: DeckState,
     pub random: fastrand::Rng,
@@ -36,6 +38,7 @@ impl Deck {
             seconds: None,
             ends_at: None,
             kept: Kept::default(),
+            passage: None,
             was_cut: false,
             state: DeckState::default(),
             random: fastrand::Rng::with_seed(0),
@@ -65,10 +68,13 @@ impl DeckControl<'_> {
         self.position().ok_or_else(|| Problem::new("no scene is playing"))
     }
 
-    fn cut(&mut self, scene: usize, seconds: Option<f64>) {
-        if let Some(previous) = self.deck().scene.replace(scene) {
-            self.manager.scenes[previous].leave();
-        }
+    fn cut(&mut self, scene: usize, seconds: Option<f64>, transition: Option<Transition>) {
+        self.manager.depart(
+            self.index,
+            scene,
+            transition.or_else(|| self.manager.scenes[scene].transition.clone()),
+        );
+        self.deck().scene = Some(scene);
         self.manager.scenes[scene].enter();
         let (origin, seconds) = (self.manager.now, seconds.or(self.manager.scenes[scene].seconds));
         let deck = self.deck();
@@ -85,14 +91,14 @@ impl DeckControl<'_> {
             self.deck().unplayed.clear();
         }
         let stop = self.manager.order.stop(to);
-        self.cut(stop.scene, stop.seconds);
+        self.cut(stop.scene, stop.seconds, self.manager.order.transition(to));
     }
 
     pub(super) fn go_to_scene(&mut self, scene: usize) {
         let from = self.deck().position;
         match self.manager.order.find_scene(from, scene) {
             Some(position) => self.go(position),
-            None => self.cut(scene, None),
+            None => self.cut(scene, None, None),
         }
     }
 

@@ -1,35 +1,69 @@
 //! Owns every scene, and drives those that play.
 
+use std::collections::HashMap;
+
 use glam::Vec4;
 
 use super::deck::{Deck, DeckControl};
+use super::mixer::Mixer;
 use super::order::{Advance, Order, Position};
+use super::passage::Cast;
 use super::{DrawContext, Layered, Motion, SceneElement, UpdateContext};
 use crate::attribute::Scope;
 use crate::clock::{Time, Timebase};
 use crate::name::{self, Names};
-use crate::picture::{DeckState, Decks, Destination, Painter};
+use crate::picture::{DeckState, Decks, Destination, Kept, Painter};
 use crate::playback::Soundboard;
 use crate::problem::Problem;
-use crate::show::{Content, LayerDocument, Look, SceneDocument, Setlist};
+use crate::show::{Content, LayerDocument, SceneDocument, Setlist, Transition};
 
 pub(super) struct Scene {
     pub element: Box<dyn SceneElement>,
     pub scope: Scope,
     label: Option<String>,
     pub seconds: Option<f64>,
+    pub transition: Option<Transition>,
     /// An element whose `init` failed stays in the running order, shows nothing and gets no calls.
     pub is_loaded: bool,
     /// How many decks show it. It runs once however many do.
     pub decks: usize,
-    updated_in: Option<u64>,
+    pub updated_in: Option<u64>,
     /// Whether it comes from a show file.
     has_layers: bool,
+}
+
+/// What an update has found.
+#[derive(Default)]
+pub(super) struct News {
+    pub is_new: bool,
+    pub is_moving: bool,
 }
 
 impl Scene {
     fn loaded(&mut self) -> Option<&mut Box<dyn SceneElement>> {
         self.is_loaded.then_some(&mut self.element)
+    }
+
+    pub fn update(&mut self, frame: u64, time: Time, timebase: Timebase, show: &Scope) -> News {
+        if !self.is_loaded {
+            return News::default();
+        }
+        let step =
+            timebase.rate.seconds(frame.saturating_sub(self.updated_in.replace(frame).unwrap_or(frame)));
+        self.scope.advance_within(Some(show), time);
+        let mut context = UpdateContext { time, step, scope: &mut self.scope, has_changed: false };
+        let is_moving = self.element.update(&mut context) == Motion::Moving;
+        News { is_new: context.scope.take_any_change() || context.has_changed || is_moving, is_moving }
+    }
+
+    pub fn draw(&mut self, time: Time, painter: &mut Painter, destination: &Destination, kept: &mut Kept) {
+        // A scene in Rust draws on the main canvas alone.
+        if !self.is_loaded || painter.feed > 0 && !self.has_layers {
+            return painter.fill(destination, Vec4::ZERO);
+        }
+        let mut context = DrawContext::new(time, &mut self.scope, painter, destination, kept);
+        self.element.draw(&mut context);
+        context.finish();
     }
 
     pub fn enter(&mut self) {
@@ -65,6 +99,9 @@ pub struct SceneManager {
     pub(super) order: Order,
     pub(super) deck_names: Names,
     pub(super) decks: Vec<Deck>,
+    pub(super) mixers: HashMap<String, Mixer>,
+    /// The targets of what is no longer shown, until the next update gives them back.
+    pub(super) spent: Vec<Kept>,
     /// The frame in which a change made now will show.
     pub(super) now: u64,
     pub(super) timebase: Timebase,
@@ -80,6 +117,8 @@ impl SceneManager {
             order,
             deck_names,
             decks: Vec::new(),
+            mixers: HashMap::new(),
+            spent: Vec::new(),
             now: 0,
             timebase,
         }
@@ -98,6 +137,7 @@ impl SceneManager {
             scope,
             label: None,
             seconds: None,
+            transition: None,
             is_loaded: false,
             decks: 0,
             updated_in: None,
@@ -110,9 +150,12 @@ impl SceneManager {
     }
 
     pub(crate) fn add_document(&mut self, document: SceneDocument) -> Result<(), Problem> {
-        let SceneDocument { name, label, seconds, stack } = document;
+        let SceneDocument { name, label, seconds, transition, stack } = document;
         let element = Box::new(Layered::new(stack.own, stack.layers, stack.file));
-        self.add_scene(&name, Scene { label, seconds, has_layers: true, ..Self::scene(element, stack.scope) })
+        self.add_scene(
+            &name,
+            Scene { label, seconds, transition, has_layers: true, ..Self::scene(element, stack.scope) },
+        )
     }
 
     pub(crate) fn add_setlist(&mut self, setlist: Setlist) {
@@ -271,30 +314,22 @@ impl SceneManager {
     }
 
     pub(crate) fn update(&mut self, frame: u64, show: &Scope, painter: &mut Painter, board: &Soundboard) {
+        self.settle_passages(frame, show, painter, board);
         let mut is_new = [false; crate::show::MOST_DECKS];
         for index in 0..self.decks.len() {
             let (time, twin) = (self.time(index, frame), self.twin(index));
+            let [_, gain] = self.gains(index, frame, show);
             let Some(scene) = self.decks[index].scene.map(|scene| &mut self.scenes[scene]) else { continue };
             let is_moving = match twin {
                 Some(twin) => {
                     is_new[index] = is_new[twin];
                     self.decks[twin].state.is_moving
                 }
-                None if scene.is_loaded => {
-                    let frames = frame.saturating_sub(scene.updated_in.replace(frame).unwrap_or(frame));
-                    let step = self.timebase.rate.seconds(frames);
-                    scene.scope.advance_within(Some(show), time);
-                    let mut context =
-                        UpdateContext { time, step, scope: &mut scene.scope, has_changed: false };
-                    let look =
-                        show.node_at(self.deck_names.get(index)).map(|node| show.node(node).read::<Look>());
-                    let gain = look.filter(|look| look.visible).map_or(0.0, |look| look.opacity);
-                    let is_moving =
-                        board.faded(gain, || scene.element.update(&mut context)) == Motion::Moving;
-                    is_new[index] = context.scope.take_any_change() || context.has_changed || is_moving;
-                    is_moving
+                None => {
+                    let news = board.faded(gain, || scene.update(frame, time, self.timebase, show));
+                    is_new[index] = news.is_new;
+                    news.is_moving
                 }
-                None => false,
             };
             let deck = &mut self.decks[index];
             if std::mem::take(&mut deck.was_cut) {
@@ -305,6 +340,7 @@ impl SceneManager {
                 DeckState { revision: deck.state.revision + u64::from(is_new[index]), is_moving, is_opaque };
             self.note_end(index, frame);
         }
+        self.update_passages(frame, show, board, &is_new);
     }
 
     /// The decks as they are in `frame`.
@@ -324,24 +360,23 @@ impl Decks for DecksAt<'_> {
     }
 
     fn draw(&mut self, index: usize, painter: &mut Painter, destination: &Destination) {
-        let time = self.manager.time(index, self.frame);
-        let deck = &mut self.manager.decks[index];
-        // A scene in Rust draws on the main canvas alone.
-        let draws = |scene: &&mut Scene| scene.is_loaded && (painter.feed == 0 || scene.has_layers);
-        match deck.scene.map(|scene| &mut self.manager.scenes[scene]).filter(draws) {
-            Some(scene) => {
-                let mut context =
-                    DrawContext::new(time, &mut scene.scope, painter, destination, &mut deck.kept);
-                scene.element.draw(&mut context);
-                context.finish();
-            }
-            None => painter.fill(destination, Vec4::ZERO),
-        }
+        let SceneManager { scenes, mixers, decks, timebase, .. } = self.manager;
+        let Deck { scene: Some(scene), clock, kept, passage, .. } = &mut decks[index] else {
+            return painter.fill(destination, Vec4::ZERO);
+        };
+        let mut cast = Cast { scenes, mixers, timebase: *timebase, frame: self.frame };
+        cast.draw(
+            (*scene, *clock, kept),
+            passage.as_mut().filter(|_| painter.feed == 0),
+            painter,
+            destination,
+        );
     }
 }
 
 impl Drop for SceneManager {
     fn drop(&mut self) {
+        self.end_passages();
         for scene in self.decks.iter_mut().filter_map(|deck| deck.scene.take()) {
             self.scenes[scene].leave();
         }

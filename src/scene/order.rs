@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use crate::name::{self, Names};
-use crate::show::{End, Setlist};
+use crate::show::{End, Setlist, Transition};
 
 /// Where `next` went.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,6 +29,7 @@ pub struct Stop {
 
 struct List {
     stops: Vec<Stop>,
+    transitions: Vec<Option<Transition>>,
     end: End,
     first_of_scene: HashMap<usize, usize>,
     cues: HashMap<String, usize>,
@@ -53,6 +54,7 @@ impl Order {
                 .ok_or_else(|| format!("the setlist `{}` is there twice", setlist.name))?;
             let mut list = List {
                 stops: Vec::new(),
+                transitions: setlist.entries.iter().map(|entry| entry.transition.clone()).collect(),
                 end: setlist.end,
                 first_of_scene: HashMap::new(),
                 cues: HashMap::new(),
@@ -79,6 +81,10 @@ impl Order {
 
     pub fn stop(&self, at: Position) -> Stop {
         self.lists[at.list].stops[at.index]
+    }
+
+    pub fn transition(&self, at: Position) -> Option<Transition> {
+        self.lists[at.list].transitions[at.index].clone()
     }
 
     pub fn length(&self, list: usize) -> usize {

@@ -3,10 +3,10 @@
 use rayon::prelude::*;
 
 use super::manager::Scene;
-use super::{DrawContext, InitContext, SceneManager};
+use super::{InitContext, SceneManager};
 use crate::clock::Time;
 use crate::gpu::Resources;
-use crate::picture::{Destination, Kept, Painter};
+use crate::picture::{BufferPool, Destination, Kept, Painter};
 use crate::problem::Problem;
 
 /// Follows preloading, from any thread.
@@ -41,19 +41,17 @@ impl Preload<'_> {
 
 impl Scene {
     fn rehearse(&mut self, painter: &mut Painter, stage: &Destination) {
-        if self.is_loaded {
-            let mut kept = Kept::default();
-            let mut context = DrawContext::new(Time::default(), &mut self.scope, painter, stage, &mut kept);
-            self.element.draw(&mut context);
-            context.finish();
-            kept.release(&mut painter.pool);
-        }
+        let mut kept = Kept::default();
+        self.draw(Time::default(), painter, stage, &mut kept);
+        kept.release(&mut painter.pool);
     }
 }
 
 impl SceneManager {
     /// Gives the problems of whatever is left out, and how many pooled targets the decks can hold at once.
     pub(crate) fn init(&mut self, preload: &Preload<'_>, painter: &Painter) -> (Vec<Problem>, usize) {
+        self.end_passages();
+        self.spent.clear();
         self.decks.iter_mut().for_each(|deck| deck.kept = Kept::default());
         self.init_some(preload, painter, &|_| true)
     }
@@ -74,6 +72,10 @@ impl SceneManager {
         painter: &Painter,
         wanted: &(dyn Fn(&str) -> bool + Sync),
     ) -> (Vec<Problem>, usize) {
+        BufferPool::shared(preload.resources)
+            .iter()
+            .for_each(|pool| pool.expect_at_once(self.stacks_at_once()));
+        let (unmixed, mixing) = self.load_mixers(preload.resources, painter.canvas);
         let (names, count, size) = (&self.names, self.scenes.len(), painter.canvas);
         let init = |(index, scene): (usize, &mut Scene)| {
             let Preload { resources, progress, .. } = preload;
@@ -94,15 +96,21 @@ impl SceneManager {
         };
         let (problems, targets): (Vec<_>, Vec<_>) =
             self.scenes.par_iter_mut().enumerate().with_max_len(1).map(init).unzip();
-        (problems.concat(), targets.into_iter().max().unwrap_or(0) * self.decks.len())
+        let most = targets.into_iter().max().unwrap_or(0);
+        (
+            [unmixed, problems.concat()].concat(),
+            mixing.map_or(most, |mixing| most * 2 + mixing) * self.decks.len(),
+        )
     }
 
     /// Records the draws and leaves submitting them to the caller.
     pub(crate) fn rehearse_loaded(&mut self, painter: &mut Painter, stage: &Destination) {
+        self.rehearse_mixers(painter, stage);
         self.scenes.iter_mut().for_each(|scene| scene.rehearse(painter, stage));
     }
 
     pub(crate) fn rehearse(&mut self, preload: &Preload<'_>, painter: &mut Painter, stage: &Destination) {
+        self.rehearse_mixers(painter, stage);
         let count = self.scenes.len();
         // Enough to keep the GPU busy between steps of the progress bar, and no long queue of work.
         let batch = count / 50 + 1;

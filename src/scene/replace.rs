@@ -60,6 +60,8 @@ impl SceneManager {
         (show, is_show_new): (&Scope, bool),
         pool: &mut TargetPool,
     ) -> Self {
+        self.end_passages();
+        self.spent.drain(..).for_each(|mut kept| kept.release(pool));
         let mut old = std::mem::replace(self, new);
         self.now = frame;
         let counterparts: Vec<Option<usize>> = old.names.iter().map(|name| self.names.find(name)).collect();

@@ -102,6 +102,8 @@ pub struct SceneDocument {
     pub name: String,
     pub label: Option<String>,
     pub seconds: Option<f64>,
+    /// Into it: its own, or else the show's.
+    pub transition: Option<super::Transition>,
     pub stack: StackDocument,
 }
 
@@ -168,6 +170,8 @@ impl Document {
         };
         let mut reader = LayerReader::new(file);
         reader.feeds = super::Feed::read_all(&mut root);
+        let usual = reader.read_transition(&mut root);
+        let transition_files = reader.file.trail().paths();
         let mut tables = root.tables("scene", MOST_SCENES);
         let written: Vec<_> = tables.iter_mut().map(|table| table.name(&mut names)).collect();
         let read_scene = |(mut table, name): (Table<'_>, Option<String>)| {
@@ -176,18 +180,19 @@ impl Document {
             let name = name.unwrap_or_else(|| names.add_derived("scene"));
             let label = table.text("label").map(|label| label.to_string());
             let seconds = table.seconds("seconds");
+            let transition = reader.read_transition(&mut table).or_else(|| usual.clone());
             table.finish("scene");
-            SceneDocument { name, label, seconds, stack }
+            SceneDocument { name, label, seconds, transition, stack }
         };
         let mut scenes: Vec<SceneDocument> =
             tables.into_iter().zip(written).take_while(|_| !root.is_hopeless()).map(read_scene).collect();
 
         let mut problems = Vec::new();
-        let (setlists, setlist_names) = setlist::read_all(&mut root, &names, &mut problems);
+        let (setlists, setlist_names) = setlist::read_all(&mut root, &names, &mut reader, &mut problems);
         let mut top = StackDocument::new(Node::with_defaults(Controls::schema()));
         reader.read_layers(&mut root, &mut top, Some(&setlist_names));
         top.feeds = reader.feeds.clone();
-        top.add_default_deck();
+        transition_files.iter().for_each(|path| reader.file.trail().note(path));
         problems.extend(top.scope.link(None));
         for scene in &mut scenes {
             if problems.len() < super::MOST_PROBLEMS && !root.is_hopeless() {

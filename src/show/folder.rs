@@ -22,6 +22,14 @@ fn playable_files(folder: &MediaFile) -> Result<Vec<PathBuf>, Problem> {
     let listing =
         folder.path().read_dir().and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
     let mut paths: Vec<PathBuf> = listing.map_err(|error| folder.place().problem(error))?;
+    // Most JSON is no Shadertoy export.
+    let is_other_json = |path: &Path| {
+        path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"))
+            && !MediaFile::on_disk(path)
+                .and_then(|file| file.read_lossy(1))
+                .is_ok_and(|text| text.contains("\"renderpass\""))
+    };
+    paths.retain(|path| !is_other_json(path));
     paths.retain(|path| !stem(path).starts_with('.') && MediaKind::of(path).is_ok() && path.is_file());
     let mut keyed: Vec<_> =
         paths.into_iter().map(|path| (name::fold(&stem(&path)).into_owned(), path)).collect();
@@ -48,6 +56,7 @@ pub fn open(given: &MediaFile, mut names: Names) -> Result<Document, Problem> {
             name: names.add_derived(&stem(&path)),
             label: None,
             seconds: None,
+            transition: None,
             stack,
         });
     }

@@ -5,6 +5,7 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::groups::{self, Backdrop, Membership};
 use super::node_types::node_type;
 use super::table::Table;
 use super::{
@@ -35,6 +36,8 @@ pub enum Content {
     World(Arc<WorldDocument>),
     /// Whatever is connected to its `source`.
     Picture,
+    /// The layers whose `parent` it is.
+    Group(Backdrop),
     Deck {
         setlist: Option<String>,
     },
@@ -47,6 +50,8 @@ pub struct LayerDocument {
     /// The line that names its file.
     pub place: Option<Place>,
     pub content: Content,
+    /// The group that it is drawn into.
+    pub parent: Option<NodeId>,
     /// In the order in which they work.
     pub effects: Vec<NodeId>,
     /// Written as a `[[node]]`: it shows only where its `out` is connected.
@@ -56,12 +61,13 @@ pub struct LayerDocument {
 }
 
 impl LayerDocument {
-    fn plain(name: &str, node: NodeId, content: Content) -> Self {
+    pub(super) fn plain(name: &str, node: NodeId, content: Content) -> Self {
         Self {
             name: name.into(),
             node,
             place: None,
             content,
+            parent: None,
             effects: Vec::new(),
             is_node: false,
             feed: None,
@@ -221,18 +227,34 @@ impl LayerReader {
                 .map(|mut table| (table.name(&mut names), table))
                 .collect::<Vec<_>>()
         });
-        for (name, table) in layers {
-            self.read_layer(table, name, &mut names, stack, setlists);
+        let mut members = Vec::new();
+        for (name, mut table) in layers {
+            let (parent, place, layer) = (table.text("parent"), table.place("parent"), stack.layers.len());
+            let is_read = self.read_layer(table, name, &mut names, stack, setlists).is_some();
+            members.extend(parent.filter(|_| is_read).map(|parent| Membership {
+                layer,
+                parent: parent.to_string(),
+                place,
+            }));
         }
         for (name, table) in nodes.into_iter().take_while(|_| !owner.is_hopeless()) {
             if !is_source(&table) {
-                self.read_node(table, "", name, &mut names, &mut stack.scope);
+                self.read_node(table, None, name, &mut names, &mut stack.scope);
             } else if stack.layers.len() >= MOST_LAYERS {
                 table.report("source", format!("more than the limit of {MOST_LAYERS} layers and sources"));
             } else if let Some(layer) = self.read_layer(table, name, &mut names, stack, None) {
                 layer.is_node = true;
             }
         }
+        groups::resolve(&mut stack.layers, &members)
+            .into_iter()
+            .for_each(|problem| owner.report_problem(problem));
+        if setlists.is_some() {
+            stack.add_default_deck();
+            stack.layers.first().into_iter().for_each(|deck| _ = names.add(&deck.name));
+        }
+        let backdrop = if setlists.is_some() { Backdrop::Black } else { Backdrop::Scene(stack.own) };
+        self.read_own_effects(owner, stack, &mut names, backdrop);
         stack.scope.add_wires("", wires::read_listed(owner));
         object::check_materials(stack).into_iter().for_each(|problem| owner.report_problem(problem));
     }
@@ -277,6 +299,7 @@ impl LayerReader {
         let content = match (of_type, source) {
             (LayerType::Solid, _) => Some(Content::Solid),
             (LayerType::Gradient, _) => Some(Content::Gradient),
+            (LayerType::Group, _) => Some(Content::Group(Backdrop::Clear)),
             (LayerType::Picture, _) => Some(Content::Picture),
             (LayerType::World, _) => Some(Content::World(Arc::new(object::read_world(
                 &mut table,
@@ -300,7 +323,9 @@ impl LayerReader {
                 content.map_err(|problem| self.left_out.push(problem.seen_from(&place))).ok()
             }
         };
-        let effects = self.read_effects(&mut table, &name, &mut stack.scope);
+        let mut effect_names = Names::default();
+        effect_names.add(PARAMS);
+        let effects = self.read_effects(&mut table, &name, &mut effect_names, &mut stack.scope);
         let has_objects = matches!(of_type, LayerType::Model | LayerType::World);
         if content.is_none() || has_objects {
             stack.scope.await_layer(&name, has_objects);
@@ -311,23 +336,28 @@ impl LayerReader {
             node,
             place: Some(place),
             content: content?,
+            parent: None,
             effects,
             is_node: false,
             feed,
         }))
     }
 
-    fn read_effects(&mut self, layer: &mut Table<'_>, path: &str, scope: &mut Scope) -> Vec<NodeId> {
-        let mut names = Names::default();
-        names.add(PARAMS);
+    pub(super) fn read_effects(
+        &mut self,
+        layer: &mut Table<'_>,
+        path: &str,
+        names: &mut Names,
+        scope: &mut Scope,
+    ) -> Vec<NodeId> {
         let tables: Vec<_> = layer
             .tables("effects", MOST_EFFECTS)
             .into_iter()
-            .map(|mut table| (table.name(&mut names), table))
+            .map(|mut table| (table.name(names), table))
             .collect();
         tables
             .into_iter()
-            .filter_map(|(name, table)| self.read_node(table, path, name, &mut names, scope))
+            .filter_map(|(name, table)| self.read_node(table, Some(path), name, names, scope))
             .collect()
     }
 

@@ -11,6 +11,8 @@ use crate::attribute::{
 };
 use crate::media::{Lettering, MediaKind};
 
+pub const RENDER_SCALE: &str = "render_scale";
+
 choices! {
     pub enum Blend {
         Normal = "normal",
@@ -113,6 +115,7 @@ choices! {
         Model = "model",
         World = "world",
         Picture = "picture",
+        Group = "group",
         Deck = "deck",
         Clip = "clip",
         Live = "live",
@@ -130,9 +133,14 @@ impl LayerType {
             Self::Model => [WorldView::schema(), ModelView::schema(), Playback::schema()].concat().into(),
             Self::World => WorldView::schema(),
             Self::Picture => [Spec::new("source", Picture::None, "The picture to show.")].into(),
+            Self::Shader => {
+                let help =
+                    "Below 1 it is drawn with fewer pixels and enlarged, which makes a heavy shader cheap.";
+                [Spec::new(RENDER_SCALE, 1.0, help).within(0.01..=1.0)].into()
+            }
             Self::Clip => ClipAttributes::with_outputs(),
             Self::Text => Lettering::schema(),
-            Self::Image | Self::Shader | Self::Deck | Self::Live | Self::Svg => [].into(),
+            Self::Image | Self::Group | Self::Deck | Self::Live | Self::Svg => [].into(),
         }
     }
 

@@ -4,6 +4,9 @@ mod clip_types;
 mod document;
 mod feed;
 mod folder;
+#[cfg(test)]
+mod gallery;
+mod groups;
 mod inputs;
 mod layer;
 mod layer_types;
@@ -20,6 +23,7 @@ mod setlist;
 mod shader_memo;
 mod table;
 mod take;
+mod transition;
 pub(crate) mod venue;
 mod wires;
 
@@ -27,9 +31,12 @@ pub(crate) use clip_types::{ClipAttributes, OnStart, Play, Supply};
 pub(crate) use document::{Controls, Document, SceneAttributes, SceneDocument, StackDocument, parse_size};
 pub use document::{Keys, Settings};
 pub(crate) use feed::Feed;
+pub(crate) use groups::Backdrop;
 pub(crate) use inputs::{MediaDevices, VenueInput};
 pub(crate) use layer::{Content, LayerDocument, MOST_DECKS};
-pub(crate) use layer_types::{Blend, Fit, Gradient, GradientShape, LayerType, Look, ModelView, Solid};
+pub(crate) use layer_types::{
+    Blend, Fit, Gradient, GradientShape, LayerType, Look, ModelView, RENDER_SCALE, Solid,
+};
 pub(crate) use material::MaterialAttributes;
 #[cfg(test)]
 pub(crate) use node_types::node_types;
@@ -44,6 +51,7 @@ pub(crate) use picture_types::{AMOUNT, Blur, CODE, Drawing, INPUT};
 pub(crate) use save::ShowText;
 pub use setlist::{End, Entry, Setlist};
 pub(crate) use take::{Take, TakeHeader, TakeLine};
+pub(crate) use transition::{Mix, Transition};
 pub use venue::Venue;
 
 /// The newest version of the show, venue and take formats.

@@ -61,7 +61,7 @@ pub fn node_types() -> Vec<Arc<NodeType>> {
 
 pub fn node_type(written: &str) -> Result<Arc<NodeType>, String> {
     let word = name::fold(written.trim());
-    let spelled = word.replace([' ', '_'], "-");
+    let spelled = word.replace([' ', '_'], "-").replace("colour", "color").replace("rise", "rize");
     registry::get(Shelf::Node, &word)
         .or_else(|| {
             SHADER_TYPES.iter().find(|(name, _)| *name == spelled).map(|(_, of_type)| Arc::clone(of_type))

@@ -47,15 +47,16 @@ impl LayerReader {
         }
     }
 
-    /// Reads a `[[node]]`, or with a `layer` one of its effects.
+    /// Reads a `[[node]]`, or an effect of `owner`: a layer, or with no name the scene or show.
     pub(super) fn read_node(
         &mut self,
         mut table: Table<'_>,
-        layer: &str,
+        owner: Option<&str>,
         name: Option<String>,
         names: &mut Names,
         scope: &mut Scope,
     ) -> Option<NodeId> {
+        let layer = owner.unwrap_or_default();
         table.text("label");
         let source = table.contains("source").then(|| table.text("source")).flatten();
         let of_type = match &source {
@@ -84,7 +85,7 @@ impl LayerReader {
         let schema = of_type.schema(operand);
         let is_effect =
             schema.first().is_some_and(|first| first.name == INPUT && first.kind == Kind::Texture);
-        if !layer.is_empty() && (!is_effect || table.contains(INPUT)) {
+        if owner.is_some() && (!is_effect || table.contains(INPUT)) {
             let why = if is_effect {
                 "an effect's `input` is what comes before it"
             } else {
@@ -107,7 +108,7 @@ impl LayerReader {
             _ => {}
         }
         table.get::<Vec2>("editor");
-        table.finish(&format!("{} {}", of_type.name, if layer.is_empty() { "node" } else { "effect" }));
+        table.finish(&format!("{} {}", of_type.name, if owner.is_none() { "node" } else { "effect" }));
         is_effect.then_some(id)
     }
 }

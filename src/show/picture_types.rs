@@ -21,6 +21,11 @@ pub enum Drawing {
     /// A shader made from the node's `code`.
     Code,
     Blur,
+    /// `shader` lays a blur of what `bright` picks over the input.
+    Bloom {
+        shader: Arc<Shader>,
+        bright: Arc<Shader>,
+    },
     Feedback,
     Material,
 }
@@ -92,7 +97,11 @@ impl NodeType {
     /// A type of picture node, from WGSL as a shader file would hold it. Its parameters are its attributes,
     /// and the comment at its top is its help.
     pub fn from_wgsl(name: &str, wgsl: &str) -> Result<Self, Problem> {
-        let shader = Shader::compile(&Text::new(Place::file(name), wgsl.into()))?;
+        Self::of_wgsl(name, wgsl, false)
+    }
+
+    fn of_wgsl(name: &str, wgsl: &str, is_trusted: bool) -> Result<Self, Problem> {
+        let shader = Shader::compile_wgsl(&Text::new(Place::file(name), wgsl.into()), is_trusted)?;
         let help: Vec<&str> =
             wgsl.trim_start().lines().map_while(|line| line.strip_prefix("//")).map(str::trim).collect();
         Ok(drawn::<Picture>(name, &help.join(" "), &shader.all_specs(), Drawing::Shader(shader.into())))
@@ -108,33 +117,92 @@ impl NodeType {
     }
 }
 
+fn built_in(name: &str, wgsl: &str) -> NodeType {
+    let compile = |wgsl| NodeType::of_wgsl(name, wgsl, true).expect("the built-in shaders are tested");
+    let of_type = compile(wgsl);
+    let Some(Drawing::Shader(shader)) = of_type.drawing().filter(|_| name == "bloom").cloned() else {
+        return of_type;
+    };
+    let bright = compile(include_str!("../../shaders/nodes/bloom-bright.wgsl"));
+    let Some(Drawing::Shader(bright)) = bright.drawing().cloned() else { unreachable!("it is WGSL") };
+    // Its second input is its own affair.
+    let specs = [shader.effect_specs(), shader.params.to_vec()].concat();
+    drawn::<Picture>(name, &of_type.help, &specs, Drawing::Bloom { shader, bright })
+}
+
 type Lazy = LazyLock<Arc<NodeType>>;
 
 macro_rules! shaders {
     ($($name:literal),* $(,)?) => {
         [$(($name, Lazy::new(|| {
             let wgsl = include_str!(concat!("../../shaders/nodes/", $name, ".wgsl"));
-            Arc::new(NodeType::from_wgsl($name, wgsl).expect("the built-in shaders are tested"))
+            Arc::new(built_in($name, wgsl))
         }))),*]
     };
 }
 
 /// Each is compiled when a show first uses it.
-pub static SHADER_TYPES: [(&str, Lazy); 14] = shaders![
+pub static SHADER_TYPES: [(&str, Lazy); 60] = shaders![
     "uv",
     "time",
     "noise-field",
     "shape",
+    "tunnel",
+    "lines",
+    "rings",
+    "grid",
+    "plasma",
+    "cells",
+    "rays",
+    "stars",
+    "particles",
+    "outlines",
     "math",
     "levels",
+    "brightness-contrast",
+    "hue-saturation",
     "invert",
+    "threshold",
+    "posterize",
     "tint",
+    "colorize",
     "ramp",
+    "lut",
+    "chroma-key",
+    "luma-key",
+    "mask",
     "mix",
     "over",
     "transform",
+    "mirror",
+    "kaleidoscope",
+    "tile",
+    "polar",
+    "wave",
+    "twirl",
+    "bulge",
     "displace",
     "lookup",
+    "pixelate",
+    "bloom",
+    "zoom-blur",
+    "sharpen",
+    "edges",
+    "rgb-shift",
+    "glitch",
+    "halftone",
+    "scanlines",
+    "vignette",
+    "grain",
+    "trails",
+    "video-feedback",
+    "strobe",
+    "fade",
+    "dip",
+    "wipe",
+    "slide",
+    "zoom",
+    "luma",
 ];
 
 pub fn other_picture_types() -> Vec<NodeType> {

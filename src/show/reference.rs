@@ -177,6 +177,8 @@ fn schema() -> Literal {
     let (nodes, editor) = (node_types(), list(json!({ "type": "number" })));
     let stack = |mut plain: Literal| {
         ["layer", "node", "connection"].into_iter().for_each(|key| plain[key] = list(reference(key)));
+        (plain["effects"], plain["transition"]) =
+            (list(reference("node")), json!({ "type": ["string", "object"] }));
         plain
     };
     let mut root = object(
@@ -206,6 +208,7 @@ fn schema() -> Literal {
             "effects": list(reference("node")),
             "object": list(reference("object")),
             "setlist": text,
+            "parent": text,
             "to": text,
             "editor": editor,
         })),

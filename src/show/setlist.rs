@@ -1,5 +1,7 @@
 //! Setlists: the order in which scenes play.
 
+use super::Transition;
+use super::layer::LayerReader;
 use super::table::Table;
 use crate::attribute::{Literal, choices};
 use crate::name::Names;
@@ -30,6 +32,8 @@ pub struct Entry {
     pub cue: Option<String>,
     /// Advance after this long, in place of the scene's own `seconds`.
     pub seconds: Option<f64>,
+    /// In place of the scene's own.
+    pub(crate) transition: Option<Transition>,
 }
 
 impl From<&str> for Entry {
@@ -62,7 +66,7 @@ fn scene_name(literal: &Literal, scenes: &Names) -> Result<String, String> {
     scenes.require("scene", name.trim()).map(|index| scenes.get(index).into())
 }
 
-fn read_entry(mut table: Table<'_>, scenes: &Names) -> Option<Entry> {
+fn read_entry(mut table: Table<'_>, scenes: &Names, reader: &mut LayerReader) -> Option<Entry> {
     if !table.has("scene") {
         table.report("scene", "a setlist entry needs a `scene`");
     }
@@ -73,13 +77,19 @@ fn read_entry(mut table: Table<'_>, scenes: &Names) -> Option<Entry> {
         _ => Err("expected a cue number, like \"12.5\"".into()),
     });
     let seconds = table.seconds("seconds");
+    let transition = reader.read_transition(&mut table);
     // A note is for whoever reads the file.
     table.text("note");
     table.finish("setlist entry");
-    Some(Entry { scene: scene?, cue, seconds })
+    Some(Entry { scene: scene?, cue, seconds, transition })
 }
 
-pub fn read_all(root: &mut Table<'_>, scenes: &Names, problems: &mut Vec<Problem>) -> (Vec<Setlist>, Names) {
+pub fn read_all(
+    root: &mut Table<'_>,
+    scenes: &Names,
+    reader: &mut LayerReader,
+    problems: &mut Vec<Problem>,
+) -> (Vec<Setlist>, Names) {
     let (mut setlists, mut names) = (Vec::new(), Names::default());
     let mut tables = root.tables("setlist", MOST_SETLISTS);
     let written: Vec<_> = tables.iter_mut().map(|table| table.name(&mut names)).collect();
@@ -92,7 +102,7 @@ pub fn read_all(root: &mut Table<'_>, scenes: &Names, problems: &mut Vec<Problem
         for item in items {
             match item {
                 _ if table.is_hopeless() || problems.len() >= super::MOST_PROBLEMS => break,
-                Ok(entry) => entries.extend(read_entry(entry, scenes)),
+                Ok(entry) => entries.extend(read_entry(entry, scenes, reader)),
                 Err((literal, place)) => match scene_name(&literal, scenes) {
                     Ok(scene) => entries.push(Entry { scene, ..Entry::default() }),
                     Err(message) => problems.push(place.problem(message)),

@@ -128,6 +128,11 @@ impl<'a> Table<'a> {
         self.find(key)?.get_ref().as_str()
     }
 
+    pub fn holds_zero(&self, key: &str) -> bool {
+        self.find(key)
+            .is_some_and(|value| literal(value.get_ref()).is_ok_and(|number| number.as_f64() == Some(0.0)))
+    }
+
     pub fn holds_table(&self, key: &str) -> bool {
         self.find(key).is_some_and(|value| value.get_ref().is_table())
     }

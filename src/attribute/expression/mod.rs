@@ -1,5 +1,6 @@
 //! Expressions: compiled once to a flat program for a stack of four-number values.
 
+mod formula;
 mod functions;
 mod parse;
 
@@ -8,6 +9,7 @@ use glam::{DVec4, Vec4};
 use super::link::Miss;
 use super::store::{Cell, Port};
 use super::{Kind, Value};
+pub use formula::Formula;
 use functions::{Call, Function};
 
 /// An attribute that an expression or a wire reads.

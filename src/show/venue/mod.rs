@@ -51,6 +51,12 @@ impl Default for Venue {
 }
 
 impl Venue {
+    /// The parts of the main canvas that its surfaces show.
+    pub(crate) fn crops(&self) -> Vec<glam::Vec4> {
+        let surfaces = self.outputs.iter().flat_map(|output| &output.surfaces);
+        surfaces.filter(|surface| surface.feed.is_none()).map(|surface| surface.crop.0).collect()
+    }
+
     /// Reads a venue file.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
         Self::read(&MediaFile::on_disk(path.as_ref())?)

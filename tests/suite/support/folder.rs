@@ -85,6 +85,7 @@ impl Folder {
         let mut command = Command::new(env!("CARGO_BIN_EXE_throwlight"));
         command.args(arguments.split_whitespace()).current_dir(self.0.path());
         command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").env_remove("WAYLAND_SOCKET");
+        command.env("THROWLIGHT_CACHE", self.path(".cache"));
         // So that a test never asks the user's own desktop to stay awake.
         for bus in ["DBUS_SESSION_BUS_ADDRESS", "DBUS_SYSTEM_BUS_ADDRESS"] {
             command.env(bus, format!("unix:path={}", self.path("no-bus").display()));

@@ -1,0 +1,203 @@
+//! Reads Shadertoy's shaders: one pasted into a file, or its JSON export.
+
+use std::sync::Arc;
+
+use glam::Vec4;
+use serde_json::Value as Json;
+
+use super::unit::Unit;
+use super::{field, items, number};
+use crate::attribute::Spec;
+use crate::media::routine::{Argument, Finish, Routine};
+use crate::media::shader::{Buffer, Painting, Pass, Precision, Signature};
+use crate::media::{ImageChannel, MediaFile, Shader, Supply, Text};
+use crate::problem::{Place, Problem};
+
+const CHANNELS: usize = 4;
+const CALL: &str = "mainImage(throwlight_gl_FragColor, vec2(throwlight_gl_FragCoord));";
+/// The site ignores the alpha of the image.
+const OPAQUE: &str = "throwlight_give(0, throwlight_is_discarded ? vec4(0, 0, 0, 1) : vec4(vec3(throwlight_gl_FragColor), 1));";
+
+#[derive(Clone)]
+struct Wired {
+    channel: ImageChannel,
+    is_volume: bool,
+}
+
+fn channel_name(index: usize) -> String {
+    format!("iChannel{index}")
+}
+
+fn provide(unit: &mut Unit<'_>, wired: &[Option<Wired>]) {
+    let mut sizes = Vec::new();
+    for (index, wired) in wired.iter().enumerate() {
+        let is_needed =
+            unit.rewritten.needs(&channel_name(index)) || unit.rewritten.needs("iChannelResolution");
+        let wired = wired.as_ref().filter(|_| is_needed);
+        let channel = wired.map_or(0, |wired| unit.add_channel(wired.channel.clone()));
+        unit.volumes.extend(wired.is_some_and(|wired| wired.is_volume).then_some(channel));
+        unit.provide_sampler(&channel_name(index), channel);
+        sizes.push(format!("vec3(throwlight_size({channel}), 1)"));
+    }
+    unit.provide("vec3[4]", "iChannelResolution", |_| sizes.join(", "));
+    unit.provide("float[4]", "iChannelTime", |unit| {
+        vec![unit.argument(Argument::Time, 1) + ".x"; CHANNELS].join(", ")
+    });
+    unit.provide("vec3", "iResolution", |_| "throwlight_resolution, 1".into());
+    unit.provide("float", "iFrameRate", |unit| format!("1.0 / {}.x", unit.argument(Argument::Step, 1)));
+    unit.provide("float", "iSampleRate", |_| "44100".into());
+    // The site counts its months from 0.
+    unit.provide("vec4", "iDate", |unit| unit.argument(Argument::Date, 4) + " - vec4(0, 1, 0, 0)");
+    unit.provide("vec4", "iMouse", |unit| {
+        unit.argument(Argument::Param(0), 4) + " * throwlight_resolution.xyxy"
+    });
+    for (of_type, name, argument) in [
+        ("float", "iTime", Argument::Time),
+        ("float", "iGlobalTime", Argument::Time),
+        ("float", "iTimeDelta", Argument::Step),
+        ("int", "iFrame", Argument::Frame),
+    ] {
+        unit.provide_argument(of_type, name, argument);
+    }
+    unit.preamble += "#define HW_PERFORMANCE 1\n";
+}
+
+fn shader(routine: Arc<Routine>, passes: Vec<Pass>, inputs: Vec<String>) -> Shader {
+    let help = "The pointer and then where it was pressed, as shares of the picture from its bottom left.";
+    let buffer = |_| Buffer { precision: Precision::Single, is_persistent: true, ..Buffer::default() };
+    let is_opaque = routine.suspect.is_none() && inputs.is_empty();
+    Shader {
+        routine,
+        buffers: passes.iter().map(buffer).collect(),
+        passes,
+        params: [Spec::new("iMouse", Vec4::ZERO, help)].into(),
+        signature: Signature { inputs, is_opaque, ..Signature::default() },
+        dialect: "shadertoy",
+    }
+}
+
+fn image(unit: &Unit<'_>, inputs: &[String]) -> Result<Arc<Routine>, Problem> {
+    let finish = if inputs.is_empty() { Finish::AsItIs } else { Finish::Mix { keeps_alpha: false } };
+    unit.compile(&format!("{CALL}{OPAQUE}"), finish, None)
+}
+
+/// Each channel that it uses becomes an input.
+pub fn read_pasted(text: &Text) -> Result<Shader, Problem> {
+    let (mut unit, mut inputs) = (Unit::new(vec![text], Vec::new())?, Vec::new());
+    let wire = |index| {
+        let supply = Supply::InputOrNoise(inputs.len());
+        inputs.push(Some(channel_name(index)).filter(|name| unit.rewritten.needs(name))?);
+        Some(Wired { channel: ImageChannel { repeats: true, ..supply.into() }, is_volume: false })
+    };
+    let wired: Vec<_> = (0..CHANNELS).map(wire).collect();
+    provide(&mut unit, &wired);
+    Ok(shader(image(&unit, &inputs)?, Vec::new(), inputs))
+}
+
+/// The site's own export and its API name some keys differently.
+fn text_of<'a>(json: &'a Json, keys: &[&str]) -> &'a str {
+    keys.iter().find_map(|key| field(json, key).as_str()).unwrap_or_default()
+}
+
+struct Export<'a> {
+    file: &'a MediaFile,
+    buffers: Vec<&'a Json>,
+    /// Videos and cameras become inputs.
+    inputs: Vec<String>,
+}
+
+impl Export<'_> {
+    fn wire(&mut self, input: &Json, index: usize) -> Option<Wired> {
+        let (of_type, path) = (text_of(input, &["type", "ctype"]), text_of(input, &["filepath", "src"]));
+        let sampler = field(input, "sampler");
+        // The site's pictures are not in the export, but may have been saved beside it.
+        let places = [path.trim_start_matches('/'), path.rsplit('/').next().unwrap_or_default()];
+        let saved = || {
+            places.iter().filter(|place| !place.is_empty()).find_map(|place| self.file.sibling(place).ok())
+        };
+        let supply = match of_type {
+            "buffer" => {
+                let writes = |pass: &&Json| {
+                    items(field(pass, "outputs"))
+                        .iter()
+                        .any(|output| field(output, "id") == field(input, "id"))
+                };
+                Supply::Buffer(self.buffers.iter().position(writes)?)
+            }
+            "texture" => saved().map_or(Supply::Noise, Supply::File),
+            "cubemap" | "volume" => Supply::Noise,
+            "music" | "musicstream" | "mic" => Supply::Silence(0.5),
+            "video" | "webcam" => {
+                let name = channel_name(index);
+                let known = self.inputs.iter().position(|known| *known == name);
+                self.inputs.extend(known.is_none().then_some(name));
+                Supply::Input(known.unwrap_or(self.inputs.len() - 1))
+            }
+            _ => return None,
+        };
+        let filter = text_of(sampler, &["filter"]);
+        let channel = ImageChannel {
+            repeats: text_of(sampler, &["wrap"]) == "repeat" || of_type == "volume",
+            is_nearest: filter == "nearest",
+            has_mipmaps: filter == "mipmap",
+            is_upside_down: of_type == "texture" && number(field(sampler, "vflip")) == Some(0.0),
+            supply,
+        };
+        Some(Wired { channel, is_volume: of_type == "volume" })
+    }
+
+    fn unit<'t>(&mut self, pass: &Json, parts: Vec<&'t Text>) -> Result<Unit<'t>, Problem> {
+        let wire = |index: usize| {
+            let mut inputs = items(field(pass, "inputs")).iter();
+            self.wire(inputs.find(|input| number(field(input, "channel")) == Some(index as f32))?, index)
+        };
+        let (wired, mut unit): (Vec<_>, _) =
+            ((0..CHANNELS).map(wire).collect(), Unit::new(parts, Vec::new())?);
+        provide(&mut unit, &wired);
+        Ok(unit)
+    }
+}
+
+pub fn read_export(text: &Text, file: &MediaFile) -> Result<Shader, Problem> {
+    let json = super::parse_json(&text.content, text, 0)?;
+    let whole = [
+        items(&json).first().unwrap_or(&json),
+        field(&json, "Shader"),
+        items(field(&json, "shaders")).first().unwrap_or(&json),
+    ];
+    let passes = whole
+        .iter()
+        .map(|shader| items(field(shader, "renderpass")))
+        .find(|passes| !passes.is_empty())
+        .unwrap_or_default();
+    let of_type = |wanted: &'static str| passes.iter().filter(move |pass| text_of(pass, &["type"]) == wanted);
+    let code = |pass: &Json| {
+        let name = Some(text_of(pass, &["name"]))
+            .filter(|name| !name.is_empty())
+            .unwrap_or(text_of(pass, &["type"]));
+        let content = text_of(pass, &["code"]).replace("\r\n", "\n").replace('\r', "\n");
+        Text::new(Place::file(format!("{} ({name})", text.place.file)), content)
+    };
+    let missing =
+        || text.place.problem("this JSON is no Shadertoy export: its `renderpass` list has no image");
+    let (last, common) = (of_type("image").next().ok_or_else(missing)?, of_type("common").next().map(code));
+    let mut export = Export { file, buffers: of_type("buffer").collect(), inputs: Vec::new() };
+    if export.buffers.len() > CHANNELS {
+        return Err(text.place.problem("a Shadertoy shader has at most the four buffers A to D"));
+    }
+    // Older exports say `Buf A`.
+    export.buffers.sort_by_key(|pass| text_of(pass, &["name"]).chars().last());
+    let mut drawn = Vec::new();
+    for (index, pass) in export.buffers.clone().into_iter().enumerate() {
+        let own = code(pass);
+        let main = format!(
+            "{CALL} throwlight_give(0, throwlight_is_discarded ? vec4(0) : throwlight_gl_FragColor);"
+        );
+        let routine =
+            export.unit(pass, common.iter().chain([&own]).collect())?.compile(&main, Finish::AsItIs, None)?;
+        drawn.push(Pass { painting: Painting::Pixels(routine), buffer: index, index });
+    }
+    let own = code(last);
+    let unit = export.unit(last, common.iter().chain([&own]).collect())?;
+    Ok(shader(image(&unit, &export.inputs)?, drawn, export.inputs))
+}

@@ -1,0 +1,207 @@
+//! ISF and Shadertoy files, endless loops and the shader cache.
+
+use serde_json::json;
+use throwlight::{Gpu, Options, Show};
+
+use crate::support::*;
+
+const HEAD: &str = "size = [32, 16]\nfps = 10\n";
+
+fn folder(layer: &str, files: &[(&str, &str)]) -> Folder {
+    let folder = Folder::with_show(&format!(
+        "{HEAD}[[scene]]\nbackground = '#0000ff'\n[[scene.layer]]\nname = 'it'\n{layer}"
+    ));
+    files.iter().for_each(|(name, text)| _ = folder.write(name, text));
+    folder.write_image("quarters.png", &quarters(32, 16));
+    folder
+}
+
+fn generator(name: &str, code: &str) -> Rig {
+    Rig::open(&folder(&format!("source = '{name}'"), &[(name, code)]))
+}
+
+fn quarter(x: u32, y: u32) -> Option<Rgb> {
+    Some(quarter_at(f64::from(x) / 32.0, f64::from(y) / 16.0))
+}
+
+#[test]
+fn pixels_count_from_the_bottom_left() {
+    let color =
+        "vec4(floor(gl_FragCoord.xy) / 255.0, dFdy(gl_FragCoord.y) * float(fract(gl_FragCoord.x) == 0.5), 1)";
+    let isf = format!("\u{feff}/*{{}}*/\r\nvoid main() {{ gl_FragColor = {color}; }} // ©");
+    let toy = format!(
+        "void mainImage(out vec4 o, in vec2 at) {{ o = {}; o.a = 0.; }}",
+        color.replace("gl_FragCoord", "at")
+    );
+    for (name, code) in [("a.fs", isf), ("a.glsl", toy)] {
+        assert_pixels(name, &generator(name, &code).picture(&[]), 0, |x, y| {
+            Some([x as u8, 15 - y as u8, 255])
+        });
+    }
+}
+
+#[test]
+fn every_type_of_input_is_an_attribute() {
+    let code = r#"/*{ "INPUTS": [
+        { "NAME": "filter", "TYPE": "float", "MIN": "0", "MAX": 0.5, "DEFAULT": 0.2, },
+        { "NAME": "mode", "TYPE": "long", "VALUES": [1, 3], "LABELS": ["a", "b"], "DEFAULT": 3 },
+        { "NAME": "on", "TYPE": "bool", "DEFAULT": 1 }, { "NAME": "bang", "TYPE": "event" },
+        { "NAME": "spot", "TYPE": "point2D", "DEFAULT": [0.1, 0.4] }, { "NAME": "ink", "TYPE": "color", "DEFAULT": [0, 0, 0.2, 1] },
+        { "NAME": "wave", "TYPE": "audio" }, { "NAME": "bands", "TYPE": "audioFFT" } ] }*/
+        float sum = filter * float(mode);
+        void main() {
+            float sound = IMG_THIS_PIXEL(wave).r - 0.5 + IMG_THIS_PIXEL(bands).r;
+            gl_FragColor = bang ? vec4(1) : ink + vec4(sum, on ? spot.y : 0.0, sound, 0);
+        }"#;
+    let mut rig = generator("a.fs", code);
+    assert_near(centre(&rig.picture(&[])), [153, 102, 51], 0);
+    assert_near(centre(&rig.picture(&["/active/it/params/bang"])), WHITE, 0);
+    let commands = ["/active/it/params/filter 9", "/active/it/params/mode 1", "/active/it/params/on false"];
+    assert_near(centre(&rig.picture(&commands)), [128, 0, 51], 1);
+}
+
+#[test]
+fn passes_have_their_sizes_and_persistent_float_buffers_keep_their_values() {
+    let code = r#"/*{ "INPUTS": [{ "NAME": "parts", "TYPE": "float", "MIN": 1, "MAX": 8, "DEFAULT": 4 }], "PASSES": [
+        { "TARGET": "total", "PERSISTENT": true, "FLOAT": true, "WIDTH": 1, "HEIGHT": "1" },
+        { "target": "small", "width": "floor($WIDTH/$parts)" }, {}] }*/
+        void main() {
+            if (PASSINDEX == 0) gl_FragColor = IMG_THIS_PIXEL(total) + vec4(100, FRAMEINDEX, 0, 0);
+            else if (PASSINDEX == 1) gl_FragColor = vec4(RENDERSIZE.x / 255.0);
+            else gl_FragColor = vec4(IMG_THIS_PIXEL(total).rg / vec2(2550, 255), IMG_THIS_PIXEL(small).r, 1);
+        }"#;
+    let show = Show::new().with_file(folder("source = 'a.fs'", &[("a.fs", code)]).path("")).unwrap();
+    let mut rig = Rig::on(&Gpu::open().unwrap(), show, Options::default());
+    for (command, expected) in [
+        ("/master 1", [10, 0, 8]),
+        ("/master 1", [20, 1, 8]),
+        ("/active/it/params/parts 2", [30, 3, 16]),
+        ("/next", [10, 0, 16]),
+    ] {
+        assert_pixels(command, &rig.picture(&[command]), 0, |_, _| Some(expected));
+    }
+    assert_eq!(rig.engine.created_after_start(), 0);
+}
+
+#[test]
+fn a_filter_takes_a_vertex_shader_and_imports_images() {
+    let fragment = r#"/*{ "INPUTS": [{ "NAME": "inputImage", "TYPE": "image" }], "IMPORTED": { "logo": { "PATH": "quarters.png" } } }*/
+        #if __VERSION__ <= 120
+        varying vec2 places[2];
+        #else
+        in vec2 places[2];
+        #endif
+        vec4 fetch(sampler2D image, vec2 at) { return texture2D(image, at); }
+        void main() { gl_FragColor = max(fetch(inputImage, places[1]), IMG_PIXEL(logo, vec2(20, 2))); }"#;
+    let vertex = "varying vec2 places[2];\nvoid main() { vv_vertShaderInit(); places[1] = vec2(1.0 - vv_FragNormCoord.x, vv_FragNormCoord.y); }";
+    let layer = "source = 'quarters.png'\neffects = [{ source = 'flip.fs' }]";
+    let picture = Rig::open(&folder(layer, &[("flip.fs", fragment), ("flip.vs", vertex)])).picture(&[]);
+    assert_pixels("mirrored, with blue", &picture, 0, |x, y| {
+        quarter(31 - x, y).map(|[red, green, _]| [red, green, 255])
+    });
+}
+
+#[test]
+fn habits_of_old_and_lenient_compilers_are_kept() {
+    let code = "#version 120\n#ifdef GL_ES\nprecision mediump float;\n#endif\nuniform float iTime;
+        float round(float x) { return floor(x); }
+        float unfinished(float x) { if (x > 0.0) return x; }
+        void add(out float total) { total += 0.2; }
+        void mainImage(out vec4 o, vec2 sample) {
+            for (int i; i < 3; i++) for (float j; j < 2.; j++) o.r += 0.1;
+            float common = 0.2; add(common);
+            o.g = common * round(1.9) * unfinished(1.0) * normalize(sample.x) * pow(-1.0 - iTime, 2.0);
+            o.b = float((ivec2(sample) % 1).x) + float(isnan(iTime)) + inverse(mat2(5.0 + iTime))[0][0];
+        }";
+    assert_near(centre(&generator("a.frag", code).picture(&[])), [153, 102, 51], 0);
+}
+
+#[test]
+fn a_shadertoy_export_has_buffers_common_code_and_channels() {
+    let input = |channel, id, of_type, path| json!({ "channel": channel, "id": id, "type": of_type, "filepath": path, "sampler": { "vflip": "true" } });
+    let pass = |name, of_type, id, inputs, code| json!({ "name": name, "type": of_type, "outputs": [{ "id": id }], "inputs": inputs, "code": code });
+    let export = json!({ "renderpass": [
+        pass("Image", "image", "i", json!([input(2, "b", "buffer", "")]), "MAIN { o = AT(iChannel2) / 5.0; }"),
+        pass("Buffer B", "buffer", "b", json!([input(0, "a", "buffer", "")]), "MAIN { o = AT(iChannel0); }"),
+        pass("Common", "common", "", json!([]), "#define MAIN void mainImage(out vec4 o, vec2 at)\n#define AT(c) texelFetch(c, ivec2(at), 0)"),
+        pass("Buffer A", "buffer", "a", json!([input(0, "a", "buffer", ""), input(1, "t", "texture", "/media/a/quarters.png")]),
+            "MAIN { o = AT(iChannel0) + texture(iChannel1, at / iResolution.xy); }"),
+    ]});
+    let mut rig = generator("toy.json", &export.to_string());
+    for frames in 1..4 {
+        assert_pixels("sum", &rig.picture(&[]), 0, |x, y| {
+            quarter(x, y).map(|color| color.map(|level| level / 5 * frames))
+        });
+    }
+}
+
+#[test]
+fn errors_point_at_the_authors_line_and_cost_only_their_layer() {
+    for (name, code, parts) in [
+        (
+            "a.fs",
+            "/*{\n}*/\n/* two\nlines */ void main() {\n gl_FragColor = vec4(nope); }",
+            ["a.fs:5", "nope"],
+        ),
+        ("a.fs", "/*{\n\"INPUTS\": [\n{ \"NAME\": \"a\" \"TYPE\" }] }*/ void main() {}", ["a.fs:3", "JSON"]),
+        (
+            "a.fs",
+            "/*{ \"INPUTS\": [\n{ \"NAME\": \"a\", \"TYPE\": \"flaot\" }] }*/ void main() {}",
+            ["a.fs:2", "`float`"],
+        ),
+        ("a.glsl", "void mainImage(out vec4 o, vec2 at) {\n\n o = at; }", ["a.glsl:3", "convert"]),
+        (
+            "a.json",
+            r#"{ "renderpass": [{ "type": "image", "name": "Image", "code": "\nfloat x = y;" }] }"#,
+            ["(Image):2", "'y'"],
+        ),
+        ("a.glsl", "hello", ["a.glsl", "no shader"]),
+    ] {
+        let show =
+            Show::new().with_file(folder(&format!("source = '{name}'"), &[(name, code)]).path("")).unwrap();
+        let engine = throwlight::Engine::new(gpu(), show, Options::default()).unwrap();
+        let [problem] = engine.left_out() else { panic!("{code}: {:?}", engine.left_out()) };
+        assert!(parts.iter().all(|part| problem.to_string().contains(part)), "{problem}");
+    }
+}
+
+#[test]
+fn an_endless_loop_costs_only_its_layer() {
+    for (name, code) in [
+        (
+            "a.glsl",
+            "void mainImage(out vec4 o, vec2 at) { for (int i = 0; i < 9; i++) { o += 0.1; if (at.x > 0.) i--; } }",
+        ),
+        (
+            "a.wgsl",
+            "fn shade(uv: vec2f) -> vec4f { var x = 1.0; while uv.x > 0.0 { x += 1.0; } return vec4f(x, x, x, 1.0); }",
+        ),
+    ] {
+        let show =
+            Show::new().with_file(folder(&format!("source = '{name}'"), &[(name, code)]).path("")).unwrap();
+        let mut rig = Rig::on(&Gpu::open().unwrap(), show, Options::default());
+        let mut problems = rig.attempt(&[]).1;
+        assert_eq!(centre(&rig.offscreen.read().unwrap()), BLUE);
+        problems.extend(rig.attempt(&[]).1);
+        assert!(
+            matches!(&problems[..], [only] if only.contains(name) && only.contains("a loop does not end")),
+            "{problems:?}"
+        );
+    }
+}
+
+#[test]
+fn the_cache_is_read_and_a_damaged_one_is_rebuilt() {
+    let folder =
+        folder("source = 'a.fs'", &[("a.fs", "/*{}*/ void main() { gl_FragColor = vec4(0.2, 0, 0, 1); }")]);
+    assert_eq!(centre(&folder.render(".")), [51, 0, 0]);
+    let entry = folder.path(".cache/shaders").read_dir().unwrap().next().unwrap().unwrap().path();
+    let (good, written) =
+        (std::fs::read_to_string(&entry).unwrap(), || entry.metadata().unwrap().modified().unwrap());
+    let first = written();
+    folder.render(".");
+    assert_eq!(written(), first);
+    std::fs::write(&entry, good.replace("0.2f", "0.9f")).unwrap();
+    assert_eq!(centre(&folder.render(".")), [51, 0, 0]);
+    assert_eq!(std::fs::read_to_string(&entry).unwrap(), good);
+}
