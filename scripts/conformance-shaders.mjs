@@ -37,7 +37,7 @@ function describe(name) {
         shader.images = [...new Set(named("image"))].sort((a, b) => /^(input|start)Image$/.test(b) - /^(input|start)Image$/.test(a));
         return { ...shader, kind: "isf", progresses: shader.images.includes("endImage") && named("float").includes("progress") };
     }
-    if (name.endsWith(".glsl") && !shader.source.includes("mainImage")) {
+    if (name.endsWith(".glsl") && /vec4\s+transition\s*\(/.test(shader.source)) {
         const samplers = [...shader.source.matchAll(/^uniform sampler2D (\w+)/gm)].map((match) => match[1]);
         return { ...shader, kind: "transition", images: ["from", "to", ...samplers], progresses: true };
     }
@@ -123,6 +123,7 @@ function reference({ shader, defaults, seconds, progress }) {
 // Why two correct renderers may differ on a shader, going by its source.
 const CAUSES = [
     [/fract\s*\(\s*(sin|cos|tan)\s*\(|43758/, "noise hashed from a sine, which differs from GPU to GPU"],
+    [/uniform [^;\n]*\/\* =/, "the gl-transitions package misses a default in a block comment"],
     [/\bDATE\b/, "it shows the date"],
     [/"audio(FFT)?"|"IMPORTED"\s*:\s*[[{]\s*["{]/, "the reference has no sound or imported images"],
     [/persistent/i, "the reference shows persistent buffers a frame late"],
@@ -135,7 +136,8 @@ async function compare(shaders) {
     const require = createRequire(path.resolve(process.env.REFERENCE, "index.js"));
     const { PNG } = require("pngjs");
     const entryPoints = [path.resolve(process.env.REFERENCE, "node_modules/interactive-shader-format/src/main.js")];
-    const bundle = require("esbuild").buildSync({ entryPoints, bundle: true, globalName: "ISF", write: false, logLevel: "error" });
+    const noCrypto = { external: ["crypto"], banner: { js: "var require = () => ({});" } };
+    const bundle = require("esbuild").buildSync({ entryPoints, ...noCrypto, bundle: true, globalName: "ISF", write: false, logLevel: "error" });
     const launch = { executablePath: process.env.CHROMIUM ?? "/usr/bin/chromium", args: ["--use-angle=swiftshader", "--enable-unsafe-swiftshader"] };
     const browser = await require("playwright-core").chromium.launch(launch);
     const page = await browser.newPage();

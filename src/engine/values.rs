@@ -81,7 +81,12 @@ impl Engine {
             let time = self.show_time(frame);
             self.top.scope.advance(time);
             let mut needs_next = self.top.scope.needs_next_frame();
-            needs_next |= self.scenes.pass_unseen(frame, &self.top.scope, &mut self.stage.painter, &self.stage.soundboard);
+            needs_next |= self.scenes.pass_unseen(
+                frame,
+                &self.top.scope,
+                &mut self.stage.painter,
+                &self.stage.soundboard,
+            );
             self.scenes.for_each_playing_scope(frame, |scope, time| {
                 scope.advance_within(Some(&self.top.scope), time);
                 needs_next |= scope.needs_next_frame();

@@ -82,7 +82,8 @@ impl Gpu {
         };
         let (device, queue) = pollster::block_on(adapter.request_device(&wgpu::DeviceDescriptor {
             required_features: adapter.features()
-                & (wgpu::Features::POLYGON_MODE_LINE | wgpu::Features::FLOAT32_FILTERABLE
+                & (wgpu::Features::POLYGON_MODE_LINE
+                    | wgpu::Features::FLOAT32_FILTERABLE
                     | wgpu::Features::TEXTURE_COMPRESSION_BC
                     | wgpu::Features::TEXTURE_FORMAT_16BIT_NORM),
             required_limits: adapter.limits(),

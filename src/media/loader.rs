@@ -108,7 +108,9 @@ impl MediaKind {
                 Err(name::unknown(
                     "file type",
                     extension,
-                    known.chain(Shader::EXTENSIONS.map(Into::into)).chain(["svg", "mp4", "mov", "mkv", "webm"].map(Into::into)),
+                    known
+                        .chain(Shader::EXTENSIONS.map(Into::into))
+                        .chain(["svg", "mp4", "mov", "mkv", "webm"].map(Into::into)),
                 ))
             }
         }

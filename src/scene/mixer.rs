@@ -38,7 +38,7 @@ impl Mixer {
         let slot = self.scope.find(Mix::PROGRESS);
         slot.and_then(|slot| self.scope.set(slot, &progress.into()))
             .expect("every transition has a progress");
-        self.stack.update(&mut self.scope, Vec4::ZERO, sides);
+        self.stack.play(&mut self.scope, Vec4::ZERO, sides, time);
         self.stack.draw(painter, to, kept, time, &mut self.scope, sides);
     }
 }

@@ -213,7 +213,13 @@ impl SceneManager {
     }
 
     /// Ends the transitions that are over by `frame`, and draws the pictures that are to be frozen.
-    pub(super) fn settle_passages(&mut self, frame: u64, show: &Scope, painter: &mut Painter, board: &Soundboard) {
+    pub(super) fn settle_passages(
+        &mut self,
+        frame: u64,
+        show: &Scope,
+        painter: &mut Painter,
+        board: &Soundboard,
+    ) {
         for deck in &mut self.decks {
             if let Some(over) = deck.passage.take_if(|passage| frame >= passage.end) {
                 deck.state.revision += 1;
@@ -227,8 +233,7 @@ impl SceneManager {
             let mut cast = Cast { scenes, mixers, timebase: self.timebase, frame };
             let is_new = board.faded(0.0, || cast.catch_up(played, show));
             if let Some(before) = before {
-                let is_old_new =
-                    matches!(&before.from, Outgoing::Playing(played) if board.faded(0.0, || cast.catch_up(played, show)));
+                let is_old_new = matches!(&before.from, Outgoing::Playing(played) if board.faded(0.0, || cast.catch_up(played, show)));
                 before.revisions =
                     [before.revisions[0] + u64::from(is_old_new), before.revisions[1] + u64::from(is_new)];
             }
@@ -255,15 +260,22 @@ impl SceneManager {
             let Outgoing::Playing(played) = &passage.from else { continue };
             let (scene, time) = (&mut self.scenes[played.scene], played.clock.read(frame, self.timebase));
             let is_shared = scene.updated_in == Some(frame);
-            passage.revisions[0] +=
-                u64::from(is_shared || board.faded(gain, || scene.update(frame, time, self.timebase, show)).is_new);
+            passage.revisions[0] += u64::from(
+                is_shared || board.faded(gain, || scene.update(frame, time, self.timebase, show)).is_new,
+            );
             // A scene that has been left sends no more commands.
             drop((scene.decks == 1).then(|| scene.scope.take_messages()));
         }
     }
 
     /// Plays the transitions through a frame that is not drawn. Says whether they need the next one too.
-    pub(crate) fn pass_unseen(&mut self, frame: u64, show: &Scope, painter: &mut Painter, board: &Soundboard) -> bool {
+    pub(crate) fn pass_unseen(
+        &mut self,
+        frame: u64,
+        show: &Scope,
+        painter: &mut Painter,
+        board: &Soundboard,
+    ) -> bool {
         self.settle_passages(frame, show, painter, board);
         let mut needs_next = false;
         for passage in self.decks.iter().filter_map(|deck| deck.passage.as_ref()) {
@@ -271,8 +283,13 @@ impl SceneManager {
             let scene = &mut self.scenes[played.scene];
             if scene.is_loaded && scene.decks == 1 {
                 let time = played.clock.read(frame, self.timebase);
- scene.scope.advance_within(Some(show), time);
- needs_next |= scene.element.skip(&mut UpdateContext { time, step: 0.0, scope: &mut scene.scope, has_changed: false });
+                scene.scope.advance_within(Some(show), time);
+                needs_next |= scene.element.skip(&mut UpdateContext {
+                    time,
+                    step: 0.0,
+                    scope: &mut scene.scope,
+                    has_changed: false,
+                });
                 scene.scope.take_messages();
                 needs_next |= scene.scope.needs_next_frame();
             }

@@ -148,9 +148,14 @@ fn outlines_follow_the_surfaces_of_the_venue() {
     let folder = Folder::with_show(
         "size = [40, 20]\n[[layer]]\ntype = 'outlines'\nparams = { runners = 0, glow = 0, width = 0.05, color = '#ffffff' }",
     );
-    folder.write("venue.toml", "[[output]]\nname = 'wall'\nsize = [20, 20]\n[[output.surface]]\ncrop = [0.25, 0, 0.5, 1]");
+    folder.write(
+        "venue.toml",
+        "[[output]]\nname = 'wall'\nsize = [20, 20]\n[[output.surface]]\ncrop = [0.25, 0, 0.5, 1]",
+    );
     let is_edge = |x, y| [0, 19].contains(&x) || [0, 19].contains(&y);
-    assert_pixels("outline", &folder.render(". --output wall"), 1, |x, y| Some(if is_edge(x, y) { WHITE } else { BLACK }));
+    assert_pixels("outline", &folder.render(". --output wall"), 1, |x, y| {
+        Some(if is_edge(x, y) { WHITE } else { BLACK })
+    });
 }
 
 #[test]

@@ -79,6 +79,7 @@ fn isf_and_gl_transitions_files_serve_with_their_origin_at_the_bottom() {
         { "NAME": "progress", "TYPE": "float" }, { "NAME": "lead", "TYPE": "float" }] }*/
         void main() { gl_FragColor = isf_FragNormCoord.y < progress + lead ? IMG_THIS_PIXEL(endImage) : IMG_THIS_PIXEL(startImage); }"#;
     let gl = "uniform float lead; // = 0.9\nuniform vec2 axis /* = vec2(0, 1) */;
+        vec4 mainImage(vec2 uv) { return vec4(ratio); }
         vec4 transition(vec2 uv) { return dot(uv, axis) < progress + lead ? getToColor(uv) : getFromColor(uv); }";
     for (name, code) in [("rise.fs", isf), ("rise.glsl", gl)] {
         let folder = Folder::with_show(&show(&format!("{{ source = '{name}', params = {{ lead = 0.1 }} }}")));

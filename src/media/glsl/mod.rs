@@ -77,6 +77,7 @@ pub fn read(text: &Text, file: &MediaFile) -> Result<Shader, Problem> {
     let calls = |name| tokens.windows(2).any(|pair| pair[0].text == name && pair[1].text == "(");
     match isf_header::find(&text.content) {
         Some(header) if calls("main") => isf::read(text, Some(header), file),
+        _ if calls("transition") && calls("getToColor") => transition::read(text),
         _ if calls("mainImage") => shadertoy::read_pasted(text),
         _ if calls("main") => isf::read(text, None, file),
         _ if calls("transition") => transition::read(text),

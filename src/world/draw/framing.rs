@@ -81,7 +81,7 @@ pub fn frame_wired_worlds(scope: &mut Scope, show: Option<&Scope>) {
     }
     for step in 0..32 {
         let seconds = f64::from(step) * 0.41;
-        scope.advance_within(show, Time { seconds, wrapped: seconds as f32 });
+        scope.advance_within(show, Time { seconds, wrapped: seconds as f32, ..Time::default() });
         // A model layer's one model is framed as an exhibit.
         for world in scope.branches_mut::<World>().filter(|world| world.nodes.bodies[0].worn.is_none()) {
             if step == 0 { world.reframe() } else { world.widen_framing() }
