@@ -81,7 +81,7 @@ function reference({ shader, defaults, seconds, progress }) {
         Object.assign(gl, { bindTexture: (target, texture) => texture && bind(target, texture) });
         Object.assign(renderer, { setDateUniforms() {} }).contextState.reset = () => {};
         // A pass of its reads what the one before it drew in the last frame.
-        for (const _ of /persistent/i.test(shader.source.split("*/")[0]) ? [0] : renderer.model.passes) {
+        for (const _ of /persistent/i.test(shader.source.split("*/")[0]) ? [0] : [0, ...renderer.model.passes]) {
             reset();
             shader.images.forEach((name, index) => renderer.setValue(name, images[index % 2]));
             Object.entries({ TIME: seconds, TIMEDELTA: 1 / 60, ...(shader.progresses && { progress }) }).forEach((pair) => renderer.setValue(...pair));
@@ -132,6 +132,16 @@ const CAUSES = [
     [/IMG_(NORM_)?PIXEL\s*\([^,()]*,[^,()]*\([^()]*,/, "the reference cuts the arguments of `IMG_PIXEL` at commas"],
 ];
 
+// The same for single files of Vidvox's set.
+const ROUNDING = "it magnifies the rounding of 8-bit filtering";
+const KNOWN = {
+    "CMYK Halftone.fs": "`smoothstep` between equal edges, which GLSL leaves undefined",
+    "Crazy Parametric Fun.fs": "it divides by an input that has no default",
+    "Dot Screen.fs": ROUNDING,
+    "Edges.fs": ROUNDING,
+    "Line Screen.fs": ROUNDING,
+};
+
 async function compare(shaders) {
     const require = createRequire(path.resolve(process.env.REFERENCE, "index.js"));
     const { PNG } = require("pngjs");
@@ -143,7 +153,11 @@ async function compare(shaders) {
     const page = await browser.newPage();
     await page.addScriptTag({ content: bundle.outputFiles[0].text });
     await page.evaluate(([pictures, width]) => {
-        window.images = pictures.map((pixels) => new ImageData(new Uint8ClampedArray(pixels.flatMap((rgb) => [...rgb, 255])), width));
+        window.images = pictures.map((pixels) => {
+            const canvas = Object.assign(document.createElement("canvas"), { width, height: pixels.length / width });
+            canvas.getContext("2d").putImageData(new ImageData(new Uint8ClampedArray(pixels.flatMap((rgb) => [...rgb, 255])), width), 0, 0);
+            return canvas;
+        });
     }, [pictures, WIDTH]);
     for (const shader of shaders) {
         const defaults = require("gl-transitions").find(({ name }) => `${name}.glsl` === shader.name) ?? { paramsTypes: {} };
@@ -161,7 +175,7 @@ async function compare(shaders) {
         };
         shader.share = pictures[0].filter(isOff).length / (WIDTH * HEIGHT);
         fs.writeFileSync(`${work}/${shader.name}.reference.png`, PNG.sync.write(seen));
-        shader.verdict = shader.share <= MOST_SHARE ? "match" : CAUSES.find(([pattern]) => pattern.test(shader.source))?.[1] ?? "UNEXPLAINED";
+        shader.verdict = shader.share <= MOST_SHARE ? "match" : KNOWN[shader.name] ?? CAUSES.find(([pattern]) => pattern.test(shader.source))?.[1] ?? "UNEXPLAINED";
     }
     await browser.close();
 }
