@@ -1,6 +1,6 @@
 // Lights that run along the edges of the venue's mapped surfaces, or of the canvas if there are none.
 
-var<private> width = 0.012;                     // @param 0..1 Of the line, as a share of the picture's height.
+var<private> width = 0.02;                      // @param 0..1 Of the line, as a share of the picture's height.
 var<private> glow = 0.05;                       // @param 0..1 How far it glows inwards.
 var<private> runners = 2;                       // @param 0..64 Lights on each surface; with 0 the line is even.
 var<private> speed = 0.2;                       // @param Laps in a second, clockwise.
@@ -16,7 +16,7 @@ fn trace(uv: vec2f, surface: vec4f, phase: f32) -> f32 {
     let along = select(2.0 * half - at.x - at.y, at.x + at.y, min(edges.x, edges.y) == inside) / (2.0 * half);
     let tail = select(fract((along - time * speed + phase) * f32(runners)), 1.0, runners == 0);
     let line = saturate((width - inside) * resolution.y + 0.5) + 0.4 * exp(-max(inside, 0.0) / max(glow, 1e-6));
-    return step(0.0, inside) * min(line, 1.0) * (0.15 + 0.85 * tail * tail);
+    return step(0.0, inside) * min(line, 1.0) * (0.25 + 0.75 * tail);
 }
 
 fn shade(uv: vec2f) -> vec4f {

@@ -1,6 +1,6 @@
 // Colours that fold into each other like ink in water.
 
-var<private> scale = 3.0;                     // @param 0..100 How fine it is.
+var<private> scale = 7.0;                     // @param 0..100 How fine it is.
 var<private> speed = 0.3;                     // @param How fast it flows.
 var<private> folding = 0.7;                   // @param 0..2 How much it folds.
 var<private> dark = vec3f(0.04, 0.02, 0.22);  // @color The colour of the troughs.
