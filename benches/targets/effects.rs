@@ -30,7 +30,8 @@ fn load(gpu: &Gpu, folder: &Path, show: &str) -> Engine {
 /// The median milliseconds and the passes of each layer's frames, drawn in turns.
 fn race<const N: usize>(folder: &Path, layers: [String; N]) -> [(f64, u32); N] {
     let gpu = Gpu::open().unwrap();
-    let mut runs = layers.map(|layer| (load(&gpu, folder, &format!("[[layer]]\n{layer}")), Vec::new(), 0));
+    let mut runs = layers
+        .map(|layer| (load(&gpu, folder, &format!("[[scene]]\n[[scene.layer]]\n{layer}")), Vec::new(), 0));
     let target = Offscreen::new(&gpu, runs[0].0.settings().size).unwrap();
     for frame in 0..FRAMES {
         for (engine, times, passes) in &mut runs {

@@ -235,7 +235,7 @@ impl Shader {
         let (declarations, has_particles) = provided(&text.content);
         let source = text.content.clone() + &declarations;
         let readers =
-            declarations.contains(PICTURES).then(|| super::channel::readers(&[])).unwrap_or_default();
+            if declarations.contains(PICTURES) { super::channel::readers(&[]) } else { String::new() };
         let (module, info) = parse(text, &(source.clone() + &readers))?;
         wgsl_limits::check_size(
             &module,

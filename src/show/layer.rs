@@ -6,15 +6,14 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::groups::{self, Backdrop, Membership};
-use super::node_types::node_type;
+use super::layer_kinds::{generator, is_source, layer_type};
 use super::table::Table;
 use super::{
-    Drawing, LayerType, MOST_PROBLEMS, StackDocument, Supply, WorldDocument, nodes, object, shader_memo,
-    wires,
+    LayerType, MOST_PROBLEMS, StackDocument, Supply, WorldDocument, nodes, object, shader_memo, wires,
 };
 use crate::attribute::{Node, NodeId, PARAMS, Scope};
-use crate::media::{MediaFile, MediaKind, Shader, Text, Trail, clip};
-use crate::name::{self, Names};
+use crate::media::{MediaFile, MediaKind, Shader, Text, Trail};
+use crate::name::Names;
 use crate::problem::{Place, Problem};
 
 const MOST_LAYERS: usize = 4096;
@@ -148,60 +147,6 @@ pub struct LayerReader {
     shaders: HashMap<PathBuf, shader_memo::Loaded>,
     pub left_out: Vec<Problem>,
     pub feeds: Vec<super::Feed>,
-}
-
-/// A shader that comes with Throwlight or a plugin and needs no input, by the name of its node type.
-fn generator(word: &str) -> Option<Arc<Shader>> {
-    match node_type(word).ok()?.drawing()? {
-        Drawing::Shader(shader) if !shader.signature.is_effect() => Some(shader.clone()),
-        _ => None,
-    }
-}
-
-/// A layer's type, going by its `source` and its `type`.
-fn layer_type(table: &mut Table<'_>, source: Option<&str>, base: &MediaFile) -> Option<LayerType> {
-    let written = table.get::<LayerType>("type");
-    let of_source = match (source, written) {
-        (Some(source), _) => {
-            let kind =
-                MediaKind::of(Path::new(source.trim())).map_err(|why| table.report("source", why)).ok()?;
-            match (kind, written) {
-                // An image may move, unless the layer says which it is.
-                (MediaKind::Image, Some(written @ (LayerType::Image | LayerType::Clip))) => written,
-                (MediaKind::Image, _) if clip::may_move(Path::new(source.trim())) => {
-                    let found = base.sibling(source).and_then(|file| MediaKind::of_file(&file));
-                    found.unwrap_or(MediaKind::Clip).into()
-                }
-                _ => kind.into(),
-            }
-        }
-        (None, _) if table.holds_table("source") => LayerType::Picture,
-        (
-            None,
-            Some(LayerType::Image | LayerType::Shader | LayerType::Model | LayerType::Clip | LayerType::Svg),
-        ) if !table.has("source") => {
-            table.report("type", "this layer needs a `source` file");
-            return written;
-        }
-        (None, None) if !table.has("type") && !table.has("source") => {
-            table.report("type", "a layer needs a `source` file or a `type`");
-            return None;
-        }
-        (None, _) => return written,
-    };
-    if let Some(written) = written.filter(|written| *written != of_source) {
-        table.report("type", format!("the source makes this layer's type `{of_source}`, not `{written}`"));
-    }
-    Some(of_source)
-}
-
-/// Whether a `[[node]]` is a source of the kind that only layers know how to load.
-fn is_source(table: &Table<'_>) -> bool {
-    let is_media = |source: &str| !matches!(MediaKind::of(Path::new(source.trim())), Ok(MediaKind::Shader));
-    table.peek_text("source").is_some_and(is_media)
-        || table
-            .peek_text("type")
-            .is_some_and(|word| ["world", "text", "live"].contains(&name::fold(word.trim()).as_ref()))
 }
 
 impl LayerReader {

@@ -9,6 +9,7 @@ mod gallery;
 mod groups;
 mod inputs;
 mod layer;
+mod layer_kinds;
 mod layer_types;
 mod material;
 mod node_types;

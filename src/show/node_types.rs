@@ -59,7 +59,7 @@ pub fn node_types() -> Vec<Arc<NodeType>> {
     built_in.chain(registered.iter().filter_map(|name| registry::get(Shelf::Node, name))).collect()
 }
 
-pub fn node_type(written: &str) -> Result<Arc<NodeType>, String> {
+pub fn find_node_type(written: &str) -> Option<Arc<NodeType>> {
     let word = name::fold(written.trim());
     let spelled = word.replace([' ', '_'], "-").replace("colour", "color").replace("rise", "rize");
     registry::get(Shelf::Node, &word)
@@ -67,5 +67,9 @@ pub fn node_type(written: &str) -> Result<Arc<NodeType>, String> {
             SHADER_TYPES.iter().find(|(name, _)| *name == spelled).map(|(_, of_type)| Arc::clone(of_type))
         })
         .or_else(|| BUILT_IN.iter().find(|of_type| of_type.name == spelled).cloned())
-        .ok_or_else(|| name::unknown("node type", written, node_types().iter().map(|of_type| &of_type.name)))
+}
+
+pub fn node_type(written: &str) -> Result<Arc<NodeType>, String> {
+    let known = || node_types().into_iter().map(|of_type| of_type.name.clone());
+    find_node_type(written).ok_or_else(|| name::unknown("node type", written, known()))
 }
