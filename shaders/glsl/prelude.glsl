@@ -3,6 +3,7 @@
 // GLSL counts from the bottom left and Throwlight from the top left; the turn is made here.
 
 #define throwlight_GL_ES 1
+#define THROWLIGHT_NOTHING
 #define throwlight_discard throwlight_is_discarded = true
 #define throwlight_dFdy(value) (-dFdy(value))
 // Authors' GPUs mostly hide that a negative base gives NaN.

@@ -104,11 +104,13 @@ fn a_filter_takes_a_vertex_shader_and_imports_images() {
 #[test]
 fn habits_of_old_and_lenient_compilers_are_kept() {
     let code = "#version 120\n#ifdef GL_ES\nprecision mediump float;\n#endif\nuniform float iTime;
+        #define gl_FragColor o
+        #define PLUS(x) (x + 0.1)
         float round(float x) { return floor(x); }
         float unfinished(float x) { if (x > 0.0) return x; }
         void add(out float total) { total += 0.2; }
         void mainImage(out vec4 o, vec2 sample) {
-            for (int i; i < 3; i++) for (float j; j < 2.; j++) o.r += 0.1;
+            for (int i; i < 3; i++) for (float j; j < 2.; j++) gl_FragColor.r += PLUS();
             float common = 0.2; add(common);
             o.g = common * round(1.9) * unfinished(1.0) * normalize(sample.x) * pow(-1.0 - iTime, 2.0);
             o.b = float((ivec2(sample) % 1).x) + float(isnan(iTime)) + inverse(mat2(5.0 + iTime))[0][0];

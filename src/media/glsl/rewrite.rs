@@ -165,12 +165,31 @@ fn drop_requests(tokens: &mut [Token<'_>]) {
     }
 }
 
+/// glslang takes `M()` as a call with no argument, even where `M` has one that may be empty.
+fn fill_empty_arguments(tokens: &mut [Token<'_>]) {
+    let takes_one = |five: &&[Token<'_>]| {
+        five[0].text == "define"
+            && five[2].text == "("
+            && five[2].space.is_empty()
+            && five[4].text == ")"
+            && five[3].is_word()
+    };
+    let macros: HashSet<String> =
+        tokens.windows(5).filter(takes_one).map(|five| five[1].text.to_string()).collect();
+    for at in 2..tokens.len() {
+        if tokens[at].text == ")" && tokens[at - 1].text == "(" && macros.contains(&*tokens[at - 2].text) {
+            tokens[at].space += "THROWLIGHT_NOTHING";
+        }
+    }
+}
+
 impl Rewritten {
     /// `inputs` are variables that the author does not declare. With `renames_functions`, built-in
     /// functions that the author defines again are out of reach; without, those of the author overload them.
     pub fn of(source: &str, inputs: &[&str], renames_functions: bool) -> Self {
         let mut tokens = tokens::split(source);
         drop_requests(&mut tokens);
+        fill_empty_arguments(&mut tokens);
         let (mut functions, mut macros) = (HashSet::new(), HashSet::new());
         let mut variables: HashSet<String> = inputs.iter().map(|name| (*name).into()).collect();
         for three in tokens.windows(3).filter(|three| three[1].is_word()) {

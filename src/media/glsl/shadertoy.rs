@@ -14,9 +14,10 @@ use crate::media::{ImageChannel, MediaFile, Shader, Supply, Text};
 use crate::problem::{Place, Problem};
 
 const CHANNELS: usize = 4;
-const CALL: &str = "mainImage(throwlight_gl_FragColor, vec2(throwlight_gl_FragCoord));";
+const CALL: &str = "mainImage(throwlight_result, throwlight_pixel);";
 /// The site ignores the alpha of the image.
-const OPAQUE: &str = "throwlight_give(0, throwlight_is_discarded ? vec4(0, 0, 0, 1) : vec4(vec3(throwlight_gl_FragColor), 1));";
+const OPAQUE: &str =
+    "throwlight_give(0, throwlight_is_discarded ? vec4(0, 0, 0, 1) : vec4(vec3(throwlight_result), 1));";
 
 #[derive(Clone)]
 struct Wired {
@@ -59,6 +60,9 @@ fn provide(unit: &mut Unit<'_>, wired: &[Option<Wired>]) {
     ] {
         unit.provide_argument(of_type, name, argument);
     }
+    // Names of their own, since authors define `gl_FragColor` and `gl_FragCoord` as macros.
+    unit.preamble +=
+        "vec4 throwlight_result = vec4(0); vec2 throwlight_pixel = throwlight_gl_FragCoord.xy;\n";
     unit.preamble += "#define HW_PERFORMANCE 1\n";
 }
 
@@ -190,9 +194,8 @@ pub fn read_export(text: &Text, file: &MediaFile) -> Result<Shader, Problem> {
     let mut drawn = Vec::new();
     for (index, pass) in export.buffers.clone().into_iter().enumerate() {
         let own = code(pass);
-        let main = format!(
-            "{CALL} throwlight_give(0, throwlight_is_discarded ? vec4(0) : throwlight_gl_FragColor);"
-        );
+        let main =
+            format!("{CALL} throwlight_give(0, throwlight_is_discarded ? vec4(0) : throwlight_result);");
         let routine =
             export.unit(pass, common.iter().chain([&own]).collect())?.compile(&main, Finish::AsItIs, None)?;
         drawn.push(Pass { painting: Painting::Pixels(routine), buffer: index, index });
