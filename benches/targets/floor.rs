@@ -38,15 +38,14 @@ fn shader(layers: usize) -> String {
     )
 }
 
-fn upload(gpu: &Gpu, image: &image::RgbaImage) -> wgpu::TextureView {
-    let size = UVec2::from(image.dimensions());
+fn upload(gpu: &Gpu, size: UVec2, format: wgpu::TextureFormat, image: &[u8]) -> wgpu::TextureView {
     let descriptor = wgpu::TextureDescriptor {
         label: None,
         size: wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: 1 },
         mip_level_count: 1,
         sample_count: 1,
         dimension: wgpu::TextureDimension::D2,
-        format: wgpu::TextureFormat::Rgba8Unorm,
+        format,
         usage: wgpu::TextureUsages::TEXTURE_BINDING,
         view_formats: &[],
     };
@@ -57,6 +56,21 @@ fn upload(gpu: &Gpu, image: &image::RgbaImage) -> wgpu::TextureView {
 
 impl Floor {
     pub fn new(gpu: &Gpu, images: &[image::RgbaImage]) -> Self {
+        let view =
+            |it: &image::RgbaImage| upload(gpu, it.dimensions().into(), wgpu::TextureFormat::Rgba8Unorm, it);
+        Self::of_views(gpu, &images.iter().map(view).collect::<Vec<_>>(), wgpu::FilterMode::Linear)
+    }
+
+    /// Layers of random BC1 blocks, which lie pixel on pixel.
+    #[cfg(feature = "video")]
+    pub fn of_blocks(gpu: &Gpu, size: UVec2, layers: usize) -> Self {
+        let mut blocks = vec![0; size.element_product() as usize / 2];
+        fastrand::Rng::with_seed(1).fill(&mut blocks);
+        let view = |_| upload(gpu, size, wgpu::TextureFormat::Bc1RgbaUnorm, &blocks);
+        Self::of_views(gpu, &(0..layers).map(view).collect::<Vec<_>>(), wgpu::FilterMode::Nearest)
+    }
+
+    fn of_views(gpu: &Gpu, images: &[wgpu::TextureView], filter: wgpu::FilterMode) -> Self {
         let source = wgpu::ShaderSource::Wgsl(shader(images.len()).into());
         let module = gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
         let compilation_options = wgpu::PipelineCompilationOptions::default;
@@ -83,16 +97,14 @@ impl Floor {
         });
         let usage = wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST;
         let uniforms = gpu.create_buffer_with(usage, &vec![[0.0f32; 4]; images.len()]);
-        let linear = wgpu::FilterMode::Linear;
         let sampler = gpu.device.create_sampler(&wgpu::SamplerDescriptor {
-            mag_filter: linear,
-            min_filter: linear,
+            mag_filter: filter,
+            min_filter: filter,
             lod_max_clamp: 0.0,
             ..Default::default()
         });
-        let views: Vec<_> = images.iter().map(|image| upload(gpu, image)).collect();
         let resources = [uniforms.as_entire_binding(), wgpu::BindingResource::Sampler(&sampler)];
-        let resources = resources.into_iter().chain(views.iter().map(wgpu::BindingResource::TextureView));
+        let resources = resources.into_iter().chain(images.iter().map(wgpu::BindingResource::TextureView));
         let entries: Vec<_> = resources
             .zip(0..)
             .map(|(resource, binding)| wgpu::BindGroupEntry { binding, resource })

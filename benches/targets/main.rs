@@ -1,6 +1,8 @@
 //! Holds Throwlight to its speed targets. Run it on an idle Linux machine:
 //! `cargo bench`, or `cargo bench -- floor` for those whose name holds a word.
 
+#[cfg(feature = "video")]
+mod clips;
 mod floor;
 mod graph;
 mod layers;
@@ -24,6 +26,10 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("still", running::still_scene),
     ("cuts", running::random_cuts),
     ("memory", running::memory),
+    #[cfg(feature = "video")]
+    ("clip-layers", clips::four_layers),
+    #[cfg(feature = "video")]
+    ("clip-library", clips::library),
     ("wiring", wiring::connections),
     ("world-work", worlds::own_work),
     ("world-start", worlds::start_up),

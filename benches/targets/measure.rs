@@ -70,17 +70,24 @@ impl<'a> Run<'a> {
     }
 
     /// The most memory that it ever holds, in MB.
-    pub fn peak_megabytes(mut self) -> f64 {
-        let mut peak = 0.0;
+    pub fn peak_megabytes(self) -> f64 {
+        self.peaks().0
+    }
+
+    /// That, and the most files that it is seen to have open.
+    pub fn peaks(mut self) -> (f64, usize) {
+        let (mut peak, mut files) = (0.0, 0);
         while self.child.try_wait().unwrap().is_none() {
             let status = self.proc_file("status");
             let kilobytes = status.lines().find_map(|line| {
                 line.strip_prefix("VmHWM:")?.trim().strip_suffix(" kB")?.parse::<f64>().ok()
             });
             peak = kilobytes.map_or(peak, |kilobytes| kilobytes * 1024.0 / 1e6);
+            files = files
+                .max(std::fs::read_dir(format!("/proc/{}/fd", self.child.id())).map_or(0, Iterator::count));
             std::thread::sleep(Duration::from_millis(50));
         }
-        peak
+        (peak, files)
     }
 
     pub fn stats(mut self) -> Value {

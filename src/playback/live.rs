@@ -116,7 +116,6 @@ impl LiveInput {
             (state.layers, state.picture.as_ref().is_none_or(|old| old.format != picture.format));
         drop(state);
         if is_new {
-            // One more than its layers, which let go of the old picture one by one.
             self.screens.reserve(&picture.format, layers.min(2));
         }
         let mut state = locked(&self.state);

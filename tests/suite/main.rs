@@ -1,7 +1,10 @@
 //! The integration tests, as one program so that it is linked once.
 
+mod artwork;
 mod blending;
 mod calibration;
+#[cfg(feature = "video")]
+mod clips;
 mod command_line;
 mod controls;
 mod decks;

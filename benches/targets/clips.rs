@@ -1,0 +1,102 @@
+//! Clips: the cost of a frame, and of a large library that waits.
+
+use std::path::Path;
+use std::process::Command;
+use std::time::Instant;
+
+use cpu_time::ProcessTime;
+use throwlight::glam::Vec2;
+use throwlight::{Engine, Gpu, Offscreen, Options, Show};
+
+use crate::floor::Floor;
+use crate::measure::{Report, Run, milliseconds};
+
+const H264: &str = "-c:v libx264 -preset veryfast -g 30 -b:v 12M -pix_fmt yuv420p";
+const FRAMES: u64 = 60;
+const LIBRARY: usize = 200;
+
+fn ffmpeg(folder: &Path, arguments: &str) {
+    let mut command = Command::new("ffmpeg");
+    command.args(["-v", "error", "-nostdin", "-y"]).args(arguments.split_whitespace());
+    assert!(command.current_dir(folder).status().expect("ffmpeg is installed").success());
+}
+
+/// Two seconds of 1080p, as `count` files.
+fn write_clips(folder: &Path, codec: &str, count: usize) {
+    ffmpeg(folder, &format!("-f lavfi -i testsrc2=s=1920x1080:r=30:d=2,noise=alls=14:allf=t {codec} 0.mov"));
+    (1..count)
+        .for_each(|n| std::fs::hard_link(folder.join("0.mov"), folder.join(format!("{n}.mov"))).unwrap());
+}
+
+fn write_show(folder: &Path, scenes: impl Iterator<Item = String>) {
+    let scenes: String = scenes.map(|layers| format!("[[scene]]\n{layers}")).collect();
+    std::fs::write(folder.join("show.toml"), format!("fps = 30\n{scenes}")).unwrap();
+}
+
+fn layer(name: impl std::fmt::Display) -> String {
+    format!("[[scene.layer]]\nsource = '{name}.mov'\nopacity = 0.6\n")
+}
+
+/// CPU time of the whole process, so that decoders and a software GPU count.
+fn cpu_a_frame(gpu: &Gpu, mut draw: impl FnMut(u64)) -> f64 {
+    let mut frame = |number| {
+        draw(number);
+        gpu.wait();
+    };
+    (0..5).for_each(&mut frame);
+    let started = ProcessTime::now();
+    (5..5 + FRAMES).for_each(frame);
+    milliseconds(started.elapsed()) / FRAMES as f64
+}
+
+pub fn four_layers(report: &mut Report) {
+    let gpu = Gpu::open().unwrap();
+    let size = Show::new().settings.size;
+    let (target, floor) = (Offscreen::new(&gpu, size).unwrap(), Floor::of_blocks(&gpu, size, 4));
+    let play = |codec: &str| {
+        let folder = tempfile::tempdir().unwrap();
+        write_clips(folder.path(), codec, 4);
+        write_show(folder.path(), [(0..4).map(layer).collect()].into_iter());
+        // As in a render, so that every frame is decoded and drawn however slow the machine is.
+        let mut options = Options::default();
+        options.rehearses = false;
+        let mut engine = Engine::new(&gpu, Show::new().with_file(folder.path()).unwrap(), options).unwrap();
+        cpu_a_frame(&gpu, |frame| assert_eq!(engine.frame(frame, &[], Some(target.view())).passes, 1))
+    };
+    let hap = play("-c:v hap -chunks 4");
+    let least = cpu_a_frame(&gpu, |_| floor.draw(target.view(), [Vec2::ZERO; 4].into_iter(), 0.6));
+    let detail = format!("{hap:.1} CPU ms against {least:.1}; four of H.264 take {:.1}", play(H264));
+    report.at_most("4 HAP layers: times a bare BC1 pass", hap / least, 1.3, &detail);
+}
+
+pub fn library(report: &mut Report) {
+    let scratch = tempfile::tempdir().unwrap();
+    let folder = scratch.path();
+    write_clips(folder, H264, LIBRARY);
+    let inputs: String = (0..LIBRARY).map(|n| format!("-threads 1 -i {n}.mov ")).collect();
+    let outputs: String = (0..LIBRARY).map(|n| format!("-map {n}:v -frames:v 1 -f null - ")).collect();
+    let started = Instant::now();
+    ffmpeg(folder, &format!("{inputs}{outputs}"));
+    let decoding = milliseconds(started.elapsed());
+
+    write_show(folder, (0..LIBRARY).map(layer));
+    let ours = Run::start(folder, 0.1, &[]).stats()["startup_ms"].as_f64().unwrap();
+    let detail = format!("{ours:.0} ms against {decoding:.0} ms");
+    report.at_most("200 clips: start, times FFmpeg's first frames", ours / decoding, 2.0, &detail);
+    let (many, files) = Run::start(folder, 1.0, &[]).peaks();
+    report.at_most("200 clips: open files", files as f64, 1024.0, "");
+
+    write_show(folder, (0..1).map(layer));
+    let one = Run::start(folder, 3.0, &[]).peak_megabytes();
+    let frame = 1920.0 * 1080.0 * 1.5 / 1e6;
+    report.at_most(
+        "a waiting clip: MB besides its frame",
+        (many - one) / (LIBRARY - 1) as f64 - frame,
+        4.0,
+        "",
+    );
+    ffmpeg(folder, "-stream_loop 59 -i 0.mov -c copy long.mov");
+    write_show(folder, [layer("long")].into_iter());
+    let long = Run::start(folder, 3.0, &[]).peak_megabytes();
+    report.at_most("a clip 60 times as long: times the memory", long / one, 1.1, "");
+}

@@ -1,0 +1,64 @@
+//! Live inputs, from servers that the tests start on loopback.
+
+use std::io::Write;
+use std::net::{TcpListener, UdpSocket};
+
+use throwlight::{Options, Show, Venue};
+
+use super::*;
+use crate::support::{Running, assert_near, eventually, gpu};
+
+const SHOW: &str = "size = [64, 48]\n[[scene]]\n[[scene.layer]]\ntype = 'live'\ninput = 'Stage'";
+const LIVE_H264: &str = "-c:v libx264 -tune zerolatency -g 5 -qp 4 -pix_fmt yuv420p -f mpegts";
+
+fn with_input(keys: &str) -> Folder {
+    let folder = Folder::with_show(SHOW);
+    folder.write("venue.toml", format!("[[input]]\nname = 'stage'\n{keys}"));
+    folder
+}
+
+#[test]
+fn a_stream_that_is_lost_is_reported_once_and_comes_back_in_another_shape() {
+    let server = TcpListener::bind("127.0.0.1:0").unwrap();
+    let folder = with_input(&format!("stream = 'tcp://{}'", server.local_addr().unwrap()));
+    let mut options = Options::default();
+    options.venue = Venue::beside(folder.path("")).unwrap();
+    let mut rig = Rig::on(gpu(), Show::new().with_file(folder.path("")).unwrap(), options);
+    for (color, size, corner) in [([200, 40, 40], "64x48", [200, 40, 40]), ([40, 40, 200], "32x96", [0; 3])] {
+        let hex = color.map(|level| format!("{level:02x}")).concat();
+        let bytes = ffmpeg(&folder, &format!("-f lavfi -i color=0x{hex}:s={size}:d=2 {LIVE_H264} -"));
+        let (mut connection, _) = server.accept().unwrap();
+        let is_near =
+            |shown: [u8; 3]| shown.iter().zip(color).all(|(shown, level)| shown.abs_diff(level) < 4);
+        eventually(true, || {
+            connection.write_all(&bytes).unwrap();
+            is_near(centre(&rig.picture(&[])))
+        });
+        assert_near(rig.picture(&[])[(2, 2)].0, corner, 3);
+        drop(connection);
+        eventually(true, || rig.attempt(&[]).1.iter().any(|problem| problem.contains("input `stage`")));
+        assert!(is_near(centre(&rig.picture(&[]))), "the last picture stays");
+    }
+}
+
+#[test]
+fn an_srt_stream_shows() {
+    let address = UdpSocket::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
+    let folder = with_input(&format!("stream = 'SRT://{address}'"));
+    let arguments = format!(
+        "-v quiet -nostdin -re -f lavfi -i color=0x2060c0:s=64x48 {LIVE_H264} srt://{address}?mode=listener"
+    );
+    let _sender = Running::start(Command::new("ffmpeg").args(arguments.split(' ')));
+    eventually(true, || centre(&folder.render(".")) != [0; 3]);
+    assert_near(centre(&folder.picture("rendered/picture.png")), [0x20, 0x60, 0xC0], 3);
+}
+
+#[test]
+fn an_input_that_is_missing_is_named_and_shows_black() {
+    let folder = with_input("camera = 'No Such Camera'");
+    folder.run("render . -o out.png").ends(0, &["input `stage`", "No Such Camera"]);
+    assert_eq!(centre(&folder.picture("out.png")), [0; 3]);
+    folder.write("venue.toml", "").run("render . -o out.png").ends(0, &["no [[input]] of this name"]);
+    with_input("stream = 'file:///clip.mp4'").run("render . -o out.png").ends(1, &["venue.toml:3", "srt://"]);
+    with_input("").run("render . -o out.png").ends(1, &["either a `camera` or a `stream`"]);
+}
