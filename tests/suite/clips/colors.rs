@@ -26,9 +26,10 @@ fn reference(folder: &Folder, decoder: &str, name: &str) -> RgbImage {
 fn assert_like_ffmpeg(folder: &Folder, decoder: &str, name: &str, what: &str) {
     let expected = reference(folder, decoder, name);
     let render = format!("render {name} --size {}x{} -o out.png", expected.width(), expected.height());
-    for variable in ["THROWLIGHT_UNUSED", "THROWLIGHT_PLAIN_TEXTURES"] {
+    // Deep video that is cut to 8 bits is dithered.
+    for (variable, tolerance) in [("THROWLIGHT_UNUSED", 3), ("THROWLIGHT_PLAIN_TEXTURES", 5)] {
         assert!(folder.program(&render).env(variable, "1").status().unwrap().success());
-        assert_same(&format!("{what}, {variable}"), &folder.picture("out.png"), &expected, 3);
+        assert_same(&format!("{what}, {variable}"), &folder.picture("out.png"), &expected, tolerance);
     }
 }
 

@@ -76,16 +76,19 @@ fn find_end(path: &Path, claimed: Flicks, timeline: Timeline) -> Result<Flicks, 
         if is_all {
             container = Container::open(path, Type::Video)?;
         }
-        let mut last = None;
+        // Frames are out of order, so the last is sure to be seen only by reading on from a key frame.
+        let (mut last, mut has_key) = (None, false);
         if is_all || container.seek(timeline.origin + claimed - back).is_ok() {
             while let Some(packet) = container.read() {
-                let start = packet.pts().or(packet.dts()).filter(|_| !packet.is_corrupt());
+                has_key |= packet.is_key();
+                let start =
+                    packet.pts().or(packet.dts()).filter(|_| !packet.is_corrupt() && raw::is_shown(&packet));
                 let length = Some(container.to_flicks(packet.duration())).filter(|length| *length > 0);
                 last = last
                     .max(start.map(|start| container.to_flicks(start) + length.unwrap_or(timeline.period)));
             }
         }
-        if is_all || last.is_some() {
+        if is_all || has_key && last.is_some() {
             let rounded = Timeline { tick: 2 * timeline.tick, ..timeline };
             return Ok(last.map_or(0, |end| rounded.clip_time(end)).max(timeline.period));
         }
@@ -104,7 +107,11 @@ fn measure(
     if let Some(own) = own.filter(|_| container.is_whole()) {
         // An edit list counts in milliseconds.
         let rounded = Timeline { origin: 0, tick: SECOND / 1000, ..timeline };
-        return Ok((rounded.clip_time(own).max(1), None));
+        let own = rounded.clip_time(own).max(1);
+        // The header counts in the order of decoding, which at a variable rate can fall short.
+        let is_in_order =
+            raw::is_intra(stream.parameters().id()) || hap::blocks_of(raw::header(&stream).tag).is_some();
+        return Ok((if is_in_order { own } else { own.max(find_end(path, own, timeline)?) }, None));
     }
     let tagged = stream.metadata().get("DURATION").and_then(|text| {
         text.split(':').try_fold(0.0, |sum, part| Some(sum * 60.0 + part.parse::<f64>().ok()?)).map(flicks)

@@ -8,7 +8,7 @@ use ffmpeg_next::{Discard, Error, Packet, frame};
 
 use super::container::Container;
 use super::decoder::{self, Purpose};
-use super::movie::{Movie, Pixels};
+use super::movie::{Movie, Pixels, Timeline};
 use super::{hap, raw};
 use crate::media::clip::{Audience, FOREVER, Flicks, Frame, Reader, SECOND, Span};
 
@@ -125,14 +125,15 @@ impl Unpacker {
         self.decoder.iter_mut().for_each(|decoder| decoder.flush());
     }
 
-    /// Says whether seeking to `aim` leads to a key frame that shows by `latest`.
-    fn lands(&mut self, aim: Flicks, latest: Flicks) -> bool {
+    /// Says whether seeking to `aim` leads to a key frame that shows by the clip's time `at`.
+    fn lands(&mut self, aim: Flicks, at: Flicks, timeline: Timeline) -> bool {
         let is_there = self.container.seek(aim).is_ok();
         let is_intra = self.is_intra;
         let mut packets = std::iter::from_fn(|| self.container.read()).take_while(|_| is_there);
         let key = packets.find(|packet| is_intra || packet.is_key());
-        let is_early =
-            |key: &Packet| key.pts().or(key.dts()).is_some_and(|it| self.container.to_flicks(it) <= latest);
+        let is_early = |key: &Packet| {
+            key.pts().or(key.dts()).is_some_and(|it| timeline.clip_time(self.container.to_flicks(it)) <= at)
+        };
         key.filter(is_early).map(|key| self.queue(key)).is_some()
     }
 }
@@ -159,7 +160,7 @@ impl MovieReader {
         self.unpacker.forget();
         (self.first, self.position) = (None, 0);
         let (latest, mut back) = (timeline.origin + at + timeline.tick.min(timeline.period / 8), 0);
-        while !self.unpacker.lands(latest - back, latest) {
+        while !self.unpacker.lands(latest - back, at, timeline) {
             if back > at {
                 self.unpacker.container = Container::open(&self.movie.path, Type::Video)?;
                 break;
