@@ -130,7 +130,11 @@ impl Artwork {
                 let is_new_font = font(&order) != font(&std::mem::replace(&mut self.order, order.clone()));
                 let subject = self.subject.clone();
                 self.pending = Some(resources.prepare(move |resources| {
-                    let warn = |problem| is_new_font.then(|| resources.report(problem)).unwrap_or_default();
+                    let warn = |problem| {
+                        if is_new_font {
+                            resources.report(problem)
+                        }
+                    };
                     subject.draw(&order, canvas, resources.gpu(), warn)
                 }));
             }

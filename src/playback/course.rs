@@ -87,32 +87,26 @@ impl Cue {
 
 #[cfg(test)]
 mod tests {
-    use proptest::prelude::*;
-
     use super::*;
     use crate::attribute::Declared;
     use crate::media::clip::SECOND;
 
-    proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(6), ..Default::default() })]
-
-        #[test]
-        fn at_the_clips_own_rate_each_step_shows_a_neighbouring_frame(
-            frames in 2..40i64,
-            rate in prop::sample::select(vec![(24, 1), (25, 1), (30_000, 1001), (60, 1)]),
-            bounces: bool,
-            is_backward: bool,
-            first in 0..100_000_000i64,
-        ) {
+    #[test]
+    fn at_the_clips_own_rate_each_step_shows_a_neighbouring_frame() {
+        let mut random = fastrand::Rng::with_seed(6);
+        for rate in [(24, 1), (25, 1), (30_000, 1001), (60, 1)].repeat(64) {
+            let (frames, first) = (random.i64(2..40), random.i64(0..100_000_000));
+            let (bounces, is_backward) = (random.bool(), random.bool());
             let (period, play) = (SECOND * rate.1 / rate.0, if bounces { Play::Bounce } else { Play::Loop });
-            let course = Course::new(&ClipAttributes { play, ..Declared::defaults() }, frames * period, period);
+            let course =
+                Course::new(&ClipAttributes { play, ..Declared::defaults() }, frames * period, period);
             let speed = if is_backward { -1.0 } else { 1.0 };
             let cue = Cue { course, travelled: 0, speed, is_backward, is_steady: true };
             let frame = |step: i64| cue.shown_after(step as f64 * rate.1 as f64 / rate.0 as f64) / period;
             for step in first..first + 3 * frames {
                 let change = frame(step + 1) - frame(step);
                 let is_next = if bounces { change.abs() == 1 } else { (change - speed as i64) % frames == 0 };
-                prop_assert!(is_next && (0..frames).contains(&frame(step)), "{change} at {step}");
+                assert!(is_next && (0..frames).contains(&frame(step)), "{change} at {step}");
             }
         }
     }
