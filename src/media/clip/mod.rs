@@ -1,4 +1,5 @@
 //! Moving pictures and their sound: movie files, animated images, image sequences and live inputs.
+#![cfg_attr(not(feature = "video"), expect(unused, reason = "only FFmpeg makes most of these formats"))]
 
 #[cfg_attr(not(feature = "video"), path = "no_ffmpeg.rs")]
 mod ffmpeg;
