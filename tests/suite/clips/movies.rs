@@ -64,7 +64,8 @@ fn with_sound(name: &str, codec: &str) -> Folder {
 #[test]
 fn sound_follows_the_playhead_the_volume_and_the_opacity() {
     let folder = with_sound("clip.mov", "-c:a pcm_f32le");
-    let cases: [(&str, fn(f32) -> f32); 6] = [
+    type Level = fn(f32) -> f32;
+    let cases: [(&str, Level); 6] = [
         ("", |time| time % 1.0),
         ("volume = 0.5\nopacity = 0.5", |time| 0.25 * (time % 1.0)),
         ("in_point = 0.5\nplay = 'once'", |time| if time < 0.5 { time + 0.5 } else { 0.0 }),
