@@ -26,7 +26,7 @@ pub struct Pace {
 struct State {
     cue: Cue,
     frames: Vec<Frame>,
-    /// The newest frame of a decoder that has fallen behind.
+    /// The frame decoded last, which shows if the decoder has fallen behind.
     late: Option<Frame>,
     /// The cue at which the clip could not be read.
     failed: Option<Cue>,
@@ -199,7 +199,7 @@ impl Worker {
             reached = read.as_ref().ok().map(|frame| frame.span.end);
             match read {
                 Ok(frame) => {
-                    locked(&self.shared.state).late = is_late.then(|| frame.clone());
+                    locked(&self.shared.state).late = self.pace.is_live.then(|| frame.clone());
                     self.take(frame);
                 }
                 Err(why) => self.fail(why, due),

@@ -195,7 +195,9 @@ fn is_source(table: &Table<'_>) -> bool {
     table.peek_text("source").is_some_and(is_media)
         || table
             .peek_text("type")
-            .is_some_and(|word| ["world", "text", "live"].contains(&name::fold(word.trim()).as_ref()))
+            .is_some_and(|word| ["world", "live"].contains(&name::fold(word.trim()).as_ref()))
+        // With no `text` to draw it is the constant of that name.
+        || table.contains("text") && table.peek_text("type").is_some_and(|word| name::fold(word.trim()) == "text")
 }
 
 impl LayerReader {
