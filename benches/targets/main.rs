@@ -2,6 +2,8 @@
 //! `cargo bench`, or `cargo bench -- floor` for those whose name holds a word.
 
 mod effects;
+#[cfg(feature = "video")]
+mod clips;
 mod floor;
 mod graph;
 mod layers;
@@ -29,6 +31,10 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("isf", effects::isf_against_wgsl),
     ("shader-cache", effects::warm_start),
     ("transitions", effects::transitions),
+    #[cfg(feature = "video")]
+    ("clip-layers", clips::four_layers),
+    #[cfg(feature = "video")]
+    ("clip-library", clips::library),
     ("wiring", wiring::connections),
     ("world-work", worlds::own_work),
     ("world-start", worlds::start_up),

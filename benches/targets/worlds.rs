@@ -39,7 +39,8 @@ fn write_tree(folder: &Path, nodes: usize, spin: impl Fn(usize) -> f32) -> Strin
 pub fn own_work(report: &mut Report) {
     let (gpu, folder) = (Gpu::open().unwrap(), tempfile::tempdir().unwrap());
     let target = Offscreen::new(&gpu, UVec2::splat(128)).unwrap();
-    let cases: [(&str, fn(usize) -> f32, bool, f64); 4] = [
+    type Spin = fn(usize) -> f32;
+let cases: [(&str, Spin, bool, f64); 4] = [
         ("all turning alike", |_| 34.0, false, 2.5),
         ("each turning at its own speed", |node| (node % 97) as f32 + 1.0, false, 4.0),
         ("one moved", |_| 0.0, true, 0.3),
