@@ -1,9 +1,9 @@
 //! Holds Throwlight to its speed targets. Run it on an idle Linux machine:
 //! `cargo bench`, or `cargo bench -- floor` for those whose name holds a word.
 
-mod effects;
 #[cfg(feature = "video")]
 mod clips;
+mod effects;
 mod floor;
 mod graph;
 mod layers;

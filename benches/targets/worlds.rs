@@ -40,7 +40,7 @@ pub fn own_work(report: &mut Report) {
     let (gpu, folder) = (Gpu::open().unwrap(), tempfile::tempdir().unwrap());
     let target = Offscreen::new(&gpu, UVec2::splat(128)).unwrap();
     type Spin = fn(usize) -> f32;
-let cases: [(&str, Spin, bool, f64); 4] = [
+    let cases: [(&str, Spin, bool, f64); 4] = [
         ("all turning alike", |_| 34.0, false, 2.5),
         ("each turning at its own speed", |node| (node % 97) as f32 + 1.0, false, 4.0),
         ("one moved", |_| 0.0, true, 0.3),

@@ -59,6 +59,15 @@ pub struct Opened {
 
 impl ShowOptions {
     pub fn open(&self, own: Show, path: Option<&Path>, default_seed: u64) -> Result<Opened, Error> {
+        let real = |path: Option<&Path>| path?.canonicalize().ok();
+        let inputs = [path, self.venue.as_deref(), self.take.as_deref()];
+        if let Some(stats) = real(self.stats.as_deref())
+            .filter(|stats| inputs.into_iter().any(|input| real(input).as_ref() == Some(stats)))
+        {
+            return Err(Place::file(stats.display())
+                .problem("this file is read; write `--stats` to another")
+                .into());
+        }
         let show = match path {
             Some(path) => own.with_file(path),
             None if own.scenes.scene_names().next().is_none() => own.with_demo(),

@@ -185,7 +185,9 @@ fn feedback_shows_the_frame_before_fades_right_out_and_does_not_outlive_its_scen
     }
     assert_eq!(centre(&folder.render(". --time 0.1"))[0], reds[6]);
     assert_eq!(centre(&rig.picture(&["/goto 1"]))[0], reds[0]);
-    (0..30).for_each(|_| drop(rig.step(&["/active/n2/color \"black\""])));
+    for _ in 0..30 {
+        rig.step(&["/active/n2/color \"black\""]);
+    }
     assert_eq!(centre(&rig.picture(&[])), BLACK);
 }
 

@@ -95,3 +95,14 @@ fn a_refused_command_fails_a_render_but_not_a_show() {
     show.signal("TERM");
     assert_eq!(show.exit_code(), Some(0));
 }
+
+#[test]
+fn statistics_never_replace_the_take_that_is_played() {
+    let (folder, take) =
+        (Folder::with_show("size = [8, 8]\n[[scene]]"), r#"{"frame": 0, "address": "/next"}"#);
+    folder
+        .write("t.jsonl", take)
+        .run("render . --take t.jsonl --stats ./t.jsonl -o x.png")
+        .ends(1, &["t.jsonl"]);
+    assert_eq!(folder.text("t.jsonl"), take);
+}

@@ -418,6 +418,7 @@ fn objects_take_and_give_wires() {
     rig.frame = 120;
     rig.step(&["/active/w/a/params/lift 3"]);
     assert_eq!(rig.read("/active/w/b/scale"), json!([2.0, 3.0, 0.0]));
+    rig.step(&[]);
     assert_eq!(rig.read("/active/w/b/params/wide"), json!(2.0));
     rig.step(&["/active/w/b/parent \"a\""]);
     assert_eq!(rig.read("/active/w/b/world_position/y"), json!(3.0));
