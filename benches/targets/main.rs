@@ -44,6 +44,10 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
 ];
 
 fn main() -> ExitCode {
+    if let Some(file) = std::env::var_os(worlds::PARSE_ONLY) {
+        println!("{}", worlds::parse_ms(file.as_ref()));
+        return ExitCode::SUCCESS;
+    }
     let words: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
     let mut report = Report::default();
     for (name, benchmark) in BENCHMARKS {

@@ -1,5 +1,6 @@
 //! Reads the objects of a `world` layer.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::table::Table;
@@ -157,14 +158,25 @@ pub fn read_world(layer: &mut Table<'_>, path: &str, scope: &mut Scope, file: &M
         (layer.tables("object", MOST_OBJECTS), Names::default(), Vec::new());
     let written: Vec<_> = tables.iter_mut().map(|table| table.name(&mut names)).collect();
     object_of_name.extend((0..written.len()).filter(|index| written[*index].is_some()));
-    let (mut objects, mut lights) = (Vec::with_capacity(tables.len()), 0);
+    let (mut objects, mut lights, mut shared) =
+        (Vec::with_capacity(tables.len()), 0, HashSet::<Arc<str>>::new());
     for (mut table, name) in tables.into_iter().zip(written) {
         if table.is_hopeless() {
             return WorldDocument { file: file.clone(), objects: Vec::new() };
         }
         let parent = read_parent(&mut table, &names, &object_of_name);
         object_of_name.extend(name.is_none().then_some(objects.len()));
-        let (object, wires) = read_object(&mut table, name, parent, &mut names);
+        let (mut object, wires) = read_object(&mut table, name, parent, &mut names);
+        // One copy of each name: a small block for every object would pin the parser's memory for good.
+        for name in [&mut object.attributes.model, &mut object.attributes.material.0]
+            .into_iter()
+            .filter(|name| !name.is_empty())
+        {
+            match shared.get(name) {
+                Some(known) => *name = Arc::clone(known),
+                None => _ = shared.insert(name.clone()),
+            }
+        }
         // The many objects with no wires leave no trace in the scope; later wires to them are saved apart.
         if !wires.list.is_empty() {
             scope.add_wires(&format!("{path}/{}", object.name), wires);

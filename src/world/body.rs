@@ -35,7 +35,8 @@ pub struct Extras {
 /// A model, and what its node calls it.
 #[derive(Clone)]
 pub struct Worn {
-    pub name: Arc<str>,
+    /// Behind one more pointer, which is half the size of the name's own.
+    pub name: Arc<Arc<str>>,
     pub model: Arc<GpuModel>,
 }
 

@@ -38,34 +38,61 @@ fn sine(turns: Vec3A) -> Vec3A {
     angle * terms[1..].iter().fold(Vec3A::splat(terms[0]), |sum, term| sum * square + *term)
 }
 
+/// The sine and the cosine of an angle in turns, where at most one of the three is not zero.
+fn lone_angle(turns: Vec3A) -> [f32; 2] {
+    let both = sine(turns.element_sum() + Vec3A::Y * 0.25);
+    [both.x, both.y]
+}
+
+/// What is known of a pose's rotation before the time is. Most nodes turn about one axis at most, and
+/// then need no sine in any frame.
+#[derive(Clone, Copy, Default)]
+pub struct Hinge {
+    /// A bit for each axis that it is or will be turned about.
+    axes: u32,
+    at_rest: [f32; 2],
+}
+
+impl Hinge {
+    pub fn of(pose: &Pose) -> Self {
+        let axes = (pose.rotation.cmpne(Vec3::ZERO) | pose.spin.cmpne(Vec3::ZERO)).bitmask();
+        let at_rest =
+            if axes.count_ones() == 1 { lone_angle(Vec3A::from(pose.rotation) / 360.0) } else { [0.0; 2] };
+        Self { axes, at_rest }
+    }
+}
+
 /// Poses nodes at one moment. It remembers the last spin, which neighbours mostly share.
 pub struct Poser {
     seconds: f64,
     spin: Vec3,
     turned: Vec3A,
+    spun: [f32; 2],
 }
 
 impl Poser {
     pub fn at(seconds: f64) -> Self {
-        Self { seconds, spin: Vec3::ZERO, turned: Vec3A::ZERO }
+        Self { seconds, spin: Vec3::ZERO, turned: Vec3A::ZERO, spun: lone_angle(Vec3A::ZERO) }
     }
 
     /// From the space of a node with this pose to the space that `parent` leads to.
-    #[inline(always)]
     pub fn place(&mut self, pose: &Pose, parent: &Affine3A) -> Affine3A {
+        self.place_on(Hinge::of(pose), pose, parent)
+    }
+
+    #[inline(always)]
+    pub fn place_on(&mut self, Hinge { axes, at_rest }: Hinge, pose: &Pose, parent: &Affine3A) -> Affine3A {
         if bytemuck::bytes_of(&pose.spin) != bytemuck::bytes_of(&self.spin) {
             // In f64, so that a spin is still smooth after months.
             let turns = pose.spin.to_array().map(|spin| f64::from(spin) * (self.seconds / 360.0));
-            (self.spin, self.turned) =
-                (pose.spin, turns.map(|turns| (turns - turns as i64 as f64) as f32).into());
+            self.turned = turns.map(|turns| (turns - turns as i64 as f64) as f32).into();
+            (self.spin, self.spun) = (pose.spin, lone_angle(self.turned));
         }
-        let turns = Vec3A::from(pose.rotation) * (1.0 / 360.0) + self.turned;
-        let axes = turns.cmpne(Vec3A::ZERO).bitmask();
-        // Most nodes turn about one axis at most, whose sine and cosine are had at once.
         let (sin, cos) = if axes & axes.wrapping_sub(1) == 0 {
-            let both = sine(turns.element_sum() + Vec3A::Y * 0.25);
-            (Vec3A::splat(both.x), Vec3A::splat(both.y))
+            let ([sin, cos], [spun_sin, spun_cos]) = (at_rest.map(Vec3A::splat), self.spun);
+            (sin * spun_cos + cos * spun_sin, cos * spun_cos - sin * spun_sin)
         } else {
+            let turns = Vec3A::from(pose.rotation) * (1.0 / 360.0) + self.turned;
             (sine(turns), sine(turns + 0.25))
         };
         let turn = |a: Vec3A, b: Vec3A, axis: usize| match axes >> axis & 1 {

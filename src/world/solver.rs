@@ -8,7 +8,7 @@ use glam::{Affine3A, Vec3, Vec4};
 
 use super::body::MaterialIndex;
 use super::nodes::Nodes;
-use super::pose::Poser;
+use super::pose::{Hinge, Poser};
 use super::tree::ROOT;
 use crate::show::Role;
 
@@ -18,6 +18,7 @@ const NO_ROW: u32 = u32::MAX;
 pub struct Row {
     pub slot: u32,
     parent: u32,
+    hinge: Hinge,
 }
 
 /// What a node's own attributes and those above it come to.
@@ -113,7 +114,11 @@ impl Solver {
 
     fn list_rows(&mut self, Nodes { tree, bodies, .. }: &Nodes) {
         self.rows.clear();
-        self.rows.extend(tree.walk(ROOT).map(|slot| Row { slot, parent: tree.parent(slot).unwrap_or(ROOT) }));
+        self.rows.extend(tree.walk(ROOT).map(|slot| Row {
+            slot,
+            parent: tree.parent(slot).unwrap_or(ROOT),
+            hinge: Hinge::default(),
+        }));
         self.row_of.clear();
         self.row_of.resize(bodies.len(), NO_ROW);
         self.rows.iter().zip(0..).for_each(|(row, index)| self.row_of[row.slot as usize] = index);
@@ -129,7 +134,7 @@ impl Solver {
     }
 
     /// Says whether the node has started or stopped spinning.
-    fn inherit(&mut self, Row { slot, parent }: Row, nodes: &Nodes) -> bool {
+    fn inherit(&mut self, Row { slot, parent, .. }: Row, nodes: &Nodes) -> bool {
         let (body, pose) = (&nodes.bodies[slot as usize], &nodes.poses[slot as usize]);
         let above = if slot == ROOT { Appearance::PLAIN } else { self.appearances[parent as usize] };
         let wearer = if body.is_inner { above } else { Appearance::PLAIN };
@@ -165,8 +170,11 @@ impl Solver {
             edited.add(rows.map(|row| row..self.ends[row as usize]));
         }
         self.touched.drain(..).for_each(|slot| nodes.bodies[slot as usize].is_touched = false);
+        // Building a world touches every node; few frames do.
+        self.touched.shrink_to(1 << 14);
         let mut spins_anew = is_restructured;
         for row in edited.indices().flatten() {
+            self.rows[row].hinge = Hinge::of(&nodes.poses[self.rows[row].slot as usize]);
             spins_anew |= self.inherit(self.rows[row], nodes);
         }
         if spins_anew {
@@ -192,7 +200,7 @@ impl Solver {
             }
             for row in &self.rows[span] {
                 transforms[row.slot as usize] =
-                    poser.place(&poses[row.slot as usize], &transforms[row.parent as usize]);
+                    poser.place_on(row.hinge, &poses[row.slot as usize], &transforms[row.parent as usize]);
             }
         }
         self.moved.add(self.unplaced.0.drain(..));

@@ -9,25 +9,35 @@ use crate::attribute::{AttributeType, Spec};
 use crate::gpu::Pending;
 use crate::problem::Problem;
 
+struct Known {
+    name: Arc<Arc<str>>,
+    model: Weak<GpuModel>,
+}
+
 #[derive(Default)]
 pub struct Wardrobe {
     /// What each name has led to, so that asking again touches no file.
-    known: HashMap<Arc<str>, Weak<GpuModel>>,
+    known: HashMap<Arc<str>, Known>,
     loading: HashMap<Arc<str>, Pending<Arc<GpuModel>>>,
     wanted: HashMap<ObjectId, Arc<str>>,
 }
 
 impl Wardrobe {
     pub fn learn(&mut self, name: &str, model: Arc<GpuModel>) -> Worn {
-        let name = self.known.get_key_value(name).map_or_else(|| name.into(), |(name, _)| name.clone());
-        self.known.insert(name.clone(), Arc::downgrade(&model));
+        let name = self.known.get(name).map_or_else(|| Arc::new(name.into()), |known| known.name.clone());
+        self.known.insert(Arc::clone(&*name), Known { name: name.clone(), model: Arc::downgrade(&model) });
         Worn { name, model }
+    }
+
+    fn recall(&self, name: &str) -> Option<Worn> {
+        let known = self.known.get(name)?;
+        Some(Worn { name: known.name.clone(), model: known.model.upgrade()? })
     }
 }
 
 impl World {
     pub(super) fn model_name(&self, id: ObjectId) -> Arc<str> {
-        let worn = self.body(id).ok().and_then(|body| body.worn.as_ref()).map(|worn| &worn.name);
+        let worn = self.body(id).ok().and_then(|body| body.worn.as_ref()).map(|worn| &*worn.name);
         self.wardrobe.wanted.get(&id).or(worn).cloned().unwrap_or_default()
     }
 
@@ -37,7 +47,7 @@ impl World {
         self.nodes.tree.slot(id)?;
         self.wardrobe.wanted.remove(&id);
         let name = name.trim();
-        let ready = self.resources.peek(name).or_else(|| self.wardrobe.known.get(name)?.upgrade());
+        let ready = self.resources.peek(name).or_else(|| Some(self.wardrobe.recall(name)?.model));
         if name.is_empty() || ready.is_some() {
             let worn = ready.map(|model| self.wardrobe.learn(name, model));
             return self.wear(id, worn);
@@ -78,8 +88,8 @@ impl World {
         }
         let settled = self.wardrobe.wanted.extract_if(|_, name| !self.wardrobe.loading.contains_key(name));
         for (id, name) in settled.collect::<Vec<_>>() {
-            let model = self.wardrobe.known.get(&name).and_then(Weak::upgrade).filter(|_| self.contains(id));
-            if let Some(Err(problem)) = model.map(|model| self.wear(id, Some(Worn { name, model }))) {
+            let worn = self.wardrobe.recall(&name).filter(|_| self.contains(id));
+            if let Some(Err(problem)) = worn.map(|worn| self.wear(id, Some(worn))) {
                 self.resources.report(problem);
             }
         }

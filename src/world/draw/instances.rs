@@ -31,7 +31,7 @@ pub fn reserve(
 ) -> bool {
     let is_short = buffer.as_ref().is_none_or(|buffer| buffer.size() < bytes as u64);
     if is_short {
-        let size = (bytes + (bytes / 4).max(1 << 16)).next_multiple_of(16) as u64;
+        let size = (bytes + (bytes / 16).max(1 << 16)).next_multiple_of(16) as u64;
         let usage = usage | wgpu::BufferUsages::COPY_DST;
         *buffer = Some(gpu.create_buffer(&wgpu::BufferDescriptor {
             label: None,

@@ -156,7 +156,7 @@ impl World {
     }
 
     pub(super) fn lighting(&self, camera: &Camera, scene: Bounds, most_shadow_maps: usize) -> Lighting {
-        let lamps = self.lamps(camera);
+        let lamps = if self.view.lit { self.lamps(camera) } else { Vec::new() };
         let eye =
             if camera.is_parallel { (-camera.from.forward).extend(0.0) } else { camera.from.eye.extend(1.0) };
         let mut uniforms = columns(camera.to_clip).to_vec();
