@@ -1,4 +1,4 @@
-//! Writes the attribute reference and the show file's JSON schema from the declarations.
+//! Writes the attribute reference and the JSON schemas from the declarations.
 //!
 //! The test fails when the files in the repository are out of date. `UPDATE=1 cargo test reference`
 //! rewrites them.
@@ -64,7 +64,7 @@ fn node_sections(is_drawn: bool) -> String {
 
 fn markdown() -> String {
     let mut text = String::from(
-        "# Attribute reference\n\nThis page is generated from the declarations in the code, as is `config/show.schema.json`.\n",
+        "# Attribute reference\n\nThis page is generated from the declarations in the code, as are the JSON schemas in `config/`.\n",
     );
     let mut section = |heading: &str, body: String| write!(text, "\n{heading}\n\n{body}").unwrap();
     section("## The show", table(&Controls::schema()));
@@ -99,21 +99,24 @@ fn markdown() -> String {
     text
 }
 
-fn reference(name: &str) -> Literal {
+pub const DRAFT: &str = "https://json-schema.org/draft/2020-12/schema";
+
+pub fn reference(name: &str) -> Literal {
     json!({ "$ref": format!("#/$defs/{name}") })
 }
 
-fn list(items: Literal) -> Literal {
+pub fn list(items: Literal) -> Literal {
     json!({ "type": "array", "items": items })
 }
 
-fn property(spec: &Spec) -> Literal {
+/// `others` may stand in place of the value, or of any of its components.
+pub fn property(spec: &Spec, others: &[Literal]) -> Literal {
     let mut number = json!({ "type": if spec.kind == Kind::Int { "integer" } else { "number" } });
     if spec.range.is_some() {
         (number["minimum"], number["maximum"]) =
             (spec.to_literal()["min"].take(), spec.to_literal()["max"].take());
     }
-    let part = json!({ "anyOf": [number, reference("wire")] });
+    let part = json!({ "anyOf": ([std::slice::from_ref(&number), others].concat()) });
     let parts = |least: usize| json!({ "type": "array", "items": part, "minItems": least, "maxItems": spec.kind.components() });
     let literals = match spec.kind {
         Kind::Bool | Kind::Trigger => vec![json!({ "type": ["boolean", "number"] })],
@@ -125,12 +128,15 @@ fn property(spec: &Spec) -> Literal {
         kind if kind.is_vector() => vec![parts(kind.components())],
         _ => vec![json!({})],
     };
-    json!({ "description": spec.help, "default": spec.kind.write(&spec.default), "anyOf": ([literals, vec![reference("wire")]].concat()) })
+    json!({ "description": spec.help, "default": spec.kind.write(&spec.default), "anyOf": ([literals.as_slice(), others].concat()) })
 }
 
 /// A table with these attributes, and the `plain` keys that are no attributes.
 fn object(specs: &[Spec], mut plain: Literal) -> Literal {
-    specs.iter().filter(|spec| !spec.is_output).for_each(|spec| plain[&spec.name] = property(spec));
+    specs
+        .iter()
+        .filter(|spec| !spec.is_output)
+        .for_each(|spec| plain[&spec.name] = property(spec, &[reference("wire")]));
     json!({ "type": "object", "properties": plain })
 }
 
@@ -198,8 +204,7 @@ fn schema() -> Literal {
             }))),
         })),
     );
-    (root["$schema"], root["title"]) =
-        ("https://json-schema.org/draft/2020-12/schema".into(), "A Throwlight show".into());
+    (root["$schema"], root["title"]) = (DRAFT.into(), "A Throwlight show".into());
     root["$defs"] = json!({
         "wire": object(&[], json!({ "from": text, "expr": text })),
         "connection": object(&[], json!({ "to": text, "from": text, "expr": text })),
@@ -224,10 +229,12 @@ fn schema() -> Literal {
 }
 
 #[test]
-fn the_reference_and_the_schema_are_up_to_date() {
-    for (path, text) in
-        [("docs/reference.md", markdown()), ("config/show.schema.json", format!("{}\n", schema()))]
-    {
+fn the_reference_and_the_schemas_are_up_to_date() {
+    for (path, text) in [
+        ("docs/reference.md", markdown()),
+        ("config/show.schema.json", format!("{}\n", schema())),
+        ("config/venue.schema.json", format!("{}\n", super::venue::schema::schema())),
+    ] {
         let file = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join(path);
         if std::env::var_os("UPDATE").is_some() {
             std::fs::write(&file, &text).unwrap();

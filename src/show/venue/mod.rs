@@ -3,6 +3,8 @@
 mod object;
 mod output;
 mod points;
+#[cfg(test)]
+pub(super) mod schema;
 mod surface;
 mod text;
 

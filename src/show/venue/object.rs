@@ -26,7 +26,7 @@ attributes! {
 }
 
 attributes! {
-    struct Placing {
+    pub struct Placing {
         /// Where the model's origin is.
         position: Vec3 = Vec3::ZERO;
         /// Degrees about X, then Y, then Z.

@@ -42,7 +42,7 @@ choices! {
 }
 
 attributes! {
-    struct OutputAttributes {
+    pub struct OutputAttributes {
         /// The part of the display that it takes: x, y, width, height.
         region: Rectangle = Rectangle::WHOLE;
         /// Mirrors the picture.

@@ -49,7 +49,7 @@ choices! {
 }
 
 choices! {
-    enum ShapeName {
+    pub enum ShapeName {
         Quad = "quad",
         Triangle = "triangle",
         Ellipse = "ellipse",
@@ -57,7 +57,7 @@ choices! {
 }
 
 attributes! {
-    struct MaskAttributes {
+    pub struct MaskAttributes {
         /// The width of its soft edge, as a share of the output's height.
         feather: f32 = 0.0, 0.0..=1.0;
         /// Hides what is outside.
@@ -66,7 +66,7 @@ attributes! {
 }
 
 attributes! {
-    struct SurfaceAttributes {
+    pub struct SurfaceAttributes {
         /// The part of the canvas or feed that it shows: x, y, width, height.
         crop: Rectangle = Rectangle::WHOLE;
         /// Which parts of an outline that crosses itself are inside.

@@ -1,0 +1,65 @@
+//! The venue file's JSON schema, which the test in `show::reference` writes out.
+
+use serde_json::json;
+
+use super::object::Placing;
+use super::output::OutputAttributes;
+use super::surface::{MaskAttributes, ShapeName, SurfaceAttributes};
+use super::{EdgeBlend, Projector};
+use crate::attribute::{Declared, Literal, Spec};
+use crate::show::reference::{DRAFT, list, property, reference};
+
+/// A table with these attributes, which take no wires, and the `plain` keys that are no attributes.
+fn table(specs: &[Spec], mut plain: Literal) -> Literal {
+    specs.iter().for_each(|spec| plain[&spec.name] = property(spec, &[]));
+    json!({ "type": "object", "properties": plain })
+}
+
+fn numbers(count: usize, of_type: &str) -> Literal {
+    json!({ "type": "array", "items": { "type": of_type }, "minItems": count, "maxItems": count })
+}
+
+pub fn schema() -> Literal {
+    let (text, size, points) = (json!({ "type": "string" }), numbers(2, "integer"), reference("points"));
+    let named = |specs: &[Spec], mut plain: Literal| {
+        (plain["name"], plain["label"]) = (text.clone(), text.clone());
+        table(specs, plain)
+    };
+    let trimmed = |specs: &[Spec], mut plain: Literal| {
+        (plain["corners"], plain["masks"], plain["edge_blend"]) =
+            (points.clone(), list(reference("mask")), reference("edge_blend"));
+        named(specs, plain)
+    };
+    let mesh = json!({ "file": text, "size": size, "smooth": { "type": "boolean" }, "points": points, "uvs": points });
+    let surface = json!({
+        "feed": text,
+        "shape": { "anyOf": [{ "enum": ShapeName::WORDS }, points, list(points.clone())] },
+        "mesh": table(&[], mesh),
+    });
+    let output = json!({
+        "display": { "type": ["string", "integer"] },
+        "size": size,
+        "rotation": { "type": "number", "multipleOf": 90 },
+        "lut": text,
+        "surface": list(trimmed(&SurfaceAttributes::schema(), surface)),
+        "projector": table(&Projector::schema(), json!({})),
+        "point": list(named(&[], json!({ "world": numbers(3, "number"), "pixel": numbers(2, "number") }))),
+    });
+    let input =
+        json!({ "camera": text, "stream": text, "size": size, "fps": { "type": ["number", "string"] } });
+    let keys = json!({
+        "format": { "const": crate::show::FORMAT },
+        "output": list(trimmed(&OutputAttributes::schema(), output)),
+        "object": table(&Placing::schema(), json!({ "model": text })),
+        "input": list(named(&[], input)),
+        "sound": table(&[], json!({ "output": text })),
+    });
+    let mut root = table(&[], keys);
+    (root["$schema"], root["title"]) = (DRAFT.into(), "A Throwlight venue".into());
+    root["$defs"] = json!({
+        "points": { "type": "array", "items": numbers(2, "number"), "minItems": 3 },
+        "mask": table(&MaskAttributes::schema(), json!({ "label": text, "points": points, "bezier": points, "image": text })),
+        "edge_blend": table(&EdgeBlend::schema(), json!({})),
+    });
+    root
+}
