@@ -125,6 +125,7 @@ impl SceneElement for Knot {
             format: DEPTH_FORMAT,
             usage: wgpu::TextureUsages::RENDER_ATTACHMENT,
             view_formats: &[],
+            texture_binding_view_dimension: None,
         });
         self.loaded = Some(Loaded {
             vertices: gpu.create_buffer_with(Usage::VERTEX, &vertices),

@@ -48,6 +48,7 @@ fn upload(gpu: &Gpu, size: UVec2, format: wgpu::TextureFormat, image: &[u8]) -> 
         format,
         usage: wgpu::TextureUsages::TEXTURE_BINDING,
         view_formats: &[],
+        texture_binding_view_dimension: None,
     };
     let order = wgpu::util::TextureDataOrder::default();
     wgpu::util::DeviceExt::create_texture_with_data(&gpu.device, &gpu.queue, &descriptor, order, image)

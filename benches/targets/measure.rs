@@ -93,9 +93,9 @@ impl<'a> Run<'a> {
         let (mut peak, mut files) = (0.0, 0);
         while self.child.try_wait().unwrap().is_none() {
             let status = self.proc_file("status");
-            let kilobytes = status.lines().find_map(|line| {
-                line.strip_prefix("VmHWM:")?.trim().strip_suffix(" kB")?.parse::<f64>().ok()
-            });
+            let kilobytes = status
+                .lines()
+                .find_map(|line| line.strip_circumfix("VmHWM:", "kB")?.trim().parse::<f64>().ok());
             peak = kilobytes.map_or(peak, |kilobytes| kilobytes * 1024.0 / 1e6);
             files = files
                 .max(std::fs::read_dir(format!("/proc/{}/fd", self.child.id())).map_or(0, Iterator::count));

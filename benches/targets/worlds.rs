@@ -24,8 +24,7 @@ fn pose(node: usize, spin: f32) -> Pose {
 fn write_tree(folder: &Path, nodes: usize, spin: impl Fn(usize) -> f32) -> String {
     let object = |node: usize| {
         let Pose { position, rotation, spin, .. } = pose(node, spin(node));
-        let parent =
-            node.checked_sub(1).map(|before| format!("parent = 'n{}'\n", before / 10)).unwrap_or_default();
+        let parent = node.checked_sub(1).map_or_default(|before| format!("parent = 'n{}'\n", before / 10));
         format!(
             "[[scene.layer.object]]\nname = 'n{node}'\nmodel = 'tetrahedron'\n{parent}position = {position:.4}\nrotation = {rotation}\nspin = {spin}\n"
         )

@@ -1,5 +1,5 @@
 // Draws every shader of a folder, and compares ISF and gl-transitions files with WebGL in Chromium.
-// `scripts/conformance --shaders DIR` runs it. It exits with 1 if a file does not load, or differs for no known cause.
+// `scripts/conformance --shaders DIR` runs it, on Node.js 26. It exits with 1 if a file does not load, or differs for no known cause.
 // A cause is found by experiment: the file matches once that flaw of the reference is mended.
 //
 // REFERENCE   a folder in which `npm install esbuild gl-transitions interactive-shader-format@2.9.0
@@ -33,7 +33,8 @@ const [program, folder] = process.argv.slice(2).map((given) => path.resolve(give
 const [WIDTH, HEIGHT, SECONDS, PROGRESS, BATCH] = [128, 72, 1.5, 0.4, 60];
 // A picture matches if no more than this share of its pixels is off by more than so many levels.
 const [MOST_SHARE, MOST_LEVELS] = [0.02, 8];
-const work = process.env.KEEP ?? fs.mkdtempSync(path.join(os.tmpdir(), "throwlight-"));
+using scratch = fs.mkdtempDisposableSync(path.join(os.tmpdir(), "throwlight-"));
+const work = process.env.KEEP ?? scratch.path;
 /** @param {string} file */
 const read = (file) => (fs.existsSync(file) ? fs.readFileSync(file, "utf8") : undefined);
 
@@ -217,11 +218,9 @@ for (let first = 0; first < shaders.length; first += BATCH) draw(shaders.slice(f
 const drawn = shaders.filter((shader) => shader.picture);
 if (process.env.REFERENCE) await compare(drawn.filter((shader) => shader.kind), process.env.REFERENCE);
 shaders.filter((shader) => shader.fault).forEach(({ name, fault }) => console.log(`${name}\n    ${fault}`));
-for (const verdict of new Set(drawn.map((shader) => shader.verdict).filter(Boolean))) {
-    const alike = drawn.filter((shader) => shader.verdict === verdict);
+for (const [verdict, alike] of Map.groupBy(drawn.filter((shader) => shader.verdict), (shader) => shader.verdict)) {
     const named = alike.map(({ name, share }) => name + (share ? ` (${typeof share === "string" ? share : `${Math.round(share * 100)}%`})` : ""));
     console.log(`${alike.length} ${verdict}${verdict === "match" ? "" : `: ${named.join(", ")}`}`);
 }
 console.log(`${drawn.length} of ${shaders.length} load and draw`);
-if (!process.env.KEEP) fs.rmSync(work, { recursive: true });
-process.exit(drawn.length && drawn.length === shaders.length && !drawn.some(({ verdict }) => verdict === "UNEXPLAINED") ? 0 : 1);
+process.exitCode = drawn.length && drawn.length === shaders.length && !drawn.some(({ verdict }) => verdict === "UNEXPLAINED") ? 0 : 1;

@@ -35,7 +35,7 @@ impl Scope {
         // Ids may have moved even if it is refused.
         self.plan.is_current = false;
         if self.is_on_cycle(id) {
-            let message = self.order().cycles.pop().map(|(_, message)| message).unwrap_or_default();
+            let message = self.order().cycles.pop().map_or_default(|(_, message)| message);
             self.remove_wire(id);
             old.into_iter().for_each(|wire| _ = self.insert_wire(wire));
             return Err(message);

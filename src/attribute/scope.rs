@@ -179,7 +179,7 @@ impl Scope {
     }
 
     pub fn get<T: AttributeType + Default>(&self, attribute: Attribute<T>) -> T {
-        attribute.home.and_then(|home| self.value_at(home)).as_ref().map(T::from_value).unwrap_or_default()
+        attribute.home.and_then(|home| self.value_at(home)).as_ref().map_or_default(T::from_value)
     }
 
     /// Puts a branch under `name`. One that was there hands its overrides and wires on, so it must be

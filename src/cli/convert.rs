@@ -67,7 +67,7 @@ fn convert(gpu: &Gpu, file: &MediaFile, to: &Path, codec: Option<Codec>) -> Resu
     });
     resources.take_warnings().iter().for_each(|warning| terminal::message("warning", warning));
     movie.finish(is_whole)?;
-    is_whole.then_some(()).ok_or_else(|| file.place().problem("interrupted"))
+    is_whole.ok_or_else(|| file.place().problem("interrupted"))
 }
 
 /// Numbered images are named by what stands before their number, or else by their folder.

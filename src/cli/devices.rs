@@ -27,7 +27,7 @@ pub fn run() -> Result<(), Error> {
     };
     let (displays, default) = list_displays().unwrap_or_default();
     let displays = displays.iter().enumerate().map(|(index, display)| {
-        let rate = display.refresh_hertz.map(|hertz| format!(" at {hertz:.2} Hz")).unwrap_or_default();
+        let rate = display.refresh_hertz.map_or_default(|hertz| format!(" at {hertz:.2} Hz"));
         let mark = if Some(index) == default { "  (default)" } else { "" };
         format!("{}  {}x{}{rate}{mark}", display.name, display.size.x, display.size.y)
     });

@@ -47,7 +47,6 @@ pub enum Writer {
 fn check_unplayed(engine: &Engine, path: &Path) -> Result<(), Problem> {
     let is_played = engine.resources().reads_file(path);
     (!is_played)
-        .then_some(())
         .ok_or_else(|| Place::file(path.display()).problem("the show plays this file; write to another"))
 }
 

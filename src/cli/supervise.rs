@@ -148,8 +148,7 @@ pub fn run() -> Result<(), Error> {
         }
         let (now, played_for) = (Instant::now(), played.map_or(Duration::ZERO, |(first, last)| last - first));
         let how = status.map_or("hung".into(), |status| format!("stopped ({status})"));
-        let place =
-            scene.as_ref().map(|scene| format!(" in the scene `{}`", Printable(scene))).unwrap_or_default();
+        let place = scene.as_ref().map_or_default(|scene| format!(" in the scene `{}`", Printable(scene)));
         terminal::message("error", &format_args!("the engine {how}{place}; starting it again"));
         let mut is_barred = false;
         if let Some(scene) = scene {

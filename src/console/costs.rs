@@ -77,7 +77,7 @@ impl Model {
 
     fn layers(&mut self) -> Vec<(NodeId, String)> {
         let scenes = self.engine.scenes();
-        let burdens = scenes.stack(0).map(|stack| stack.burdens()).unwrap_or_default();
+        let burdens = scenes.stack(0).map_or_default(|stack| stack.burdens());
         burdens.iter().map(|burden| (burden.node, scenes.scope(0).node(burden.node).path.into())).collect()
     }
 

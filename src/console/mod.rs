@@ -11,6 +11,7 @@ mod keys;
 mod link;
 mod live;
 mod memory;
+mod painter;
 mod picker;
 mod preview;
 mod renaming;
@@ -68,6 +69,7 @@ struct Remark {
 }
 
 pub(crate) struct Console {
+    start: Start,
     draft: Draft,
     history: History,
     /// The venue as it was last saved, to notice its edits wherever they are made.
@@ -107,6 +109,7 @@ impl Console {
         let show = own.with_draft(draft.path(), draft.text())?;
         let scene = draft.edition.scene_names.iter().next().map(Into::into);
         let mut console = Self {
+            start: start.clone(),
             history: History::default(),
             venue: Venue::default(),
             live: Live::new(line),
@@ -142,6 +145,11 @@ impl Console {
     /// The show's file, or its folder while there is none.
     pub fn place(&self) -> PathBuf {
         if self.draft.path().exists() { self.draft.path() } else { self.folder() }.into()
+    }
+
+    /// What opens this show again, as it was last saved.
+    fn way_back(&self) -> Start {
+        if self.draft.path().exists() { Start::Path(self.draft.path().into()) } else { self.start.clone() }
     }
 
     fn folder(&self) -> &Path {

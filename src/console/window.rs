@@ -4,15 +4,15 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use egui::{Context, Event, RawInput, ViewportId};
-use egui_wgpu::{Renderer, RendererOptions, ScreenDescriptor};
 use winit::dpi::LogicalSize;
 use winit::event::WindowEvent;
 use winit::event_loop::ActiveEventLoop;
 use winit::window::{Window, WindowId};
 
+use super::painter::Painter;
 use super::{Console, Leaving, Start};
 use crate::control::Editor;
-use crate::gpu::{Gpu, TARGET_FORMAT};
+use crate::gpu::{Gpu, TARGET_FORMAT, Texture};
 use crate::output::{Act, Guest};
 use crate::problem::{Error, Problem};
 use crate::show::Venue;
@@ -51,7 +51,7 @@ struct Pane {
     surface: wgpu::Surface<'static>,
     window: Arc<Window>,
     gpu: Gpu,
-    renderer: Renderer,
+    painter: Painter,
     input: egui_winit::State,
     configured: Option<[u32; 2]>,
     title: String,
@@ -78,11 +78,7 @@ impl Pane {
         let (scale, side) =
             (window.scale_factor() as f32, gpu.device.limits().max_texture_dimension_2d as usize);
         Ok(Self {
-            renderer: Renderer::new(
-                &gpu.device,
-                TARGET_FORMAT,
-                RendererOptions { dithering: false, ..Default::default() },
-            ),
+            painter: Painter::new(&gpu),
             input: egui_winit::State::new(
                 context.clone(),
                 ViewportId::ROOT,
@@ -128,27 +124,17 @@ impl Pane {
 
     fn paint(&mut self, context: &Context, mut output: egui::FullOutput) {
         self.input.handle_platform_output(&self.window, output.platform_output);
-        let Gpu { device, queue, .. } = self.gpu.clone();
         for (id, changes) in output.textures_delta.set.drain() {
-            changes.iter().for_each(|change| self.renderer.update_texture(&device, &queue, id, change));
+            changes.iter().for_each(|change| self.painter.set_texture(id, change));
         }
-        if let Some((image, size_in_pixels)) = self.acquire().zip(self.configured) {
-            let screen = ScreenDescriptor { size_in_pixels, pixels_per_point: output.pixels_per_point };
-            let (meshes, view) = (
-                context.tessellate(output.shapes, screen.pixels_per_point),
-                image.texture.create_view(&Default::default()),
-            );
-            let mut encoder = device.create_command_encoder(&Default::default());
-            let uploads = self.renderer.update_buffers(&device, &queue, &mut encoder, &meshes, &screen);
-            let attachment = crate::gpu::Recorder::attachment(&view, Some(glam::Vec4::W));
-            let pass =
-                wgpu::RenderPassDescriptor { color_attachments: &[Some(attachment)], ..Default::default() };
-            self.renderer.render(&mut encoder.begin_render_pass(&pass).forget_lifetime(), &meshes, &screen);
-            queue.submit(uploads.into_iter().chain([encoder.finish()]));
+        if let Some((image, size)) = self.acquire().zip(self.configured) {
+            let target = Texture::plain(image.texture.create_view(&Default::default()), size.into());
+            let scale = output.pixels_per_point;
+            self.painter.paint(&target, scale, &context.tessellate(output.shapes, scale));
             self.window.pre_present_notify();
-            queue.present(image);
+            self.gpu.queue.present(image);
         }
-        output.textures_delta.free.drain().for_each(|id| self.renderer.free_texture(&id));
+        output.textures_delta.free.drain().for_each(|id| self.painter.free_texture(id));
     }
 }
 
@@ -158,6 +144,10 @@ type Opener<'a> = &'a dyn Fn(&Start) -> Result<Option<(Console, Act)>, Error>;
 pub struct ConsoleWindow<'a> {
     console: Console,
     opener: Opener<'a>,
+    /// The shows to fall back on if the one that is loading fails, the best last.
+    choices: Vec<Start>,
+    /// Why others have failed.
+    refusals: Vec<Problem>,
     context: Context,
     pane: Option<Pane>,
     next_poll: Instant,
@@ -174,6 +164,8 @@ impl<'a> ConsoleWindow<'a> {
         Self {
             console,
             opener,
+            choices: Vec::new(),
+            refusals: Vec::new(),
             context: Context::default(),
             pane: None,
             next_poll: now,
@@ -256,14 +248,32 @@ impl Guest for ConsoleWindow<'_> {
         }
     }
 
-    fn next_act(&mut self) -> Result<Option<Act>, Error> {
-        let Some(Leaving::For(start)) = &self.console.leaving else { return Ok(None) };
+    fn next_act(&mut self, failure: Option<Error>) -> Result<Option<Act>, Error> {
+        match &self.console.leaving {
+            Some(Leaving::For(start)) => {
+                self.choices = vec![Start::Empty, self.console.way_back(), start.clone()];
+                self.choices.dedup();
+                self.refusals.clear();
+            }
+            None if failure.is_some() => {}
+            _ => return Ok(None),
+        }
+        self.refusals.extend(failure.into_iter().flat_map(|error| error.problems));
         // First, as the next show would take up a stand-in venue that is left there.
         self.console.litter.clear();
-        let Some((console, act)) = (self.opener)(start)? else { return Ok(None) };
-        (self.console, self.due) = (console, Instant::now());
-        self.console.set_venue(&act.options.venue);
-        Ok(Some(act))
+        while let Some(start) = self.choices.pop() {
+            match (self.opener)(&start) {
+                Ok(None) => return Ok(None),
+                Ok(Some((console, act))) => {
+                    (self.console, self.due) = (console, Instant::now());
+                    self.console.set_venue(&act.options.venue);
+                    self.refusals.iter().for_each(|problem| self.console.report(problem.clone()));
+                    return Ok(Some(act));
+                }
+                Err(error) => self.refusals.extend(error.problems),
+            }
+        }
+        Error::unless_empty(std::mem::take(&mut self.refusals)).map(|()| None)
     }
 
     fn run(&mut self, editor: &mut Editor) -> Option<Instant> {

@@ -98,7 +98,7 @@ impl Engine {
             let (burdens, stem) = match owner {
                 Owner::Show => (self.stage.top.burdens(), "/show".into()),
                 Owner::Scene(scene) => (
-                    self.scenes.stack(scene).map(|stack| stack.burdens()).unwrap_or_default(),
+                    self.scenes.stack(scene).map_or_default(|stack| stack.burdens()),
                     format!("/scene/{}", self.scenes.names().get(scene)),
                 ),
             };

@@ -69,7 +69,7 @@ impl Switchboard {
                 let Binding { controls, device, channel, .. } = &old.bindings.list[*index];
                 (controls, device, channel) == (&binding.controls, &binding.device, &binding.channel)
             });
-            state.levels = same.map(|index| old.states[index].levels.clone()).unwrap_or_default();
+            state.levels = same.map_or_default(|index| old.states[index].levels.clone());
         }
         self.devices = old.devices;
     }

@@ -378,6 +378,6 @@ impl Engine {
         let drew = self
             .stage
             .draw(targets, Playing { frame, time, scope: &mut self.top.scope, scenes: &mut self.scenes });
-        drew.then(|| self.stage.painter.recorder.submit())
+        drew.then(|| self.stage.painter.recorder.submit())?
     }
 }

@@ -59,7 +59,7 @@ impl Stage {
     /// Shows `PANEL_SIZE` premultiplied BGRA pixels over an output, or with `None` nothing.
     pub fn show_panel(&mut self, shown: Option<(usize, &[u8])>) {
         shown.iter().for_each(|(_, pixels)| {
-            self.panel.texture.write(self.resources.gpu(), 0, 0, PANEL_SIZE.x, pixels)
+            self.panel.texture.write(self.resources.gpu(), 0, UVec2::ZERO, PANEL_SIZE.x, pixels)
         });
         self.panel.output = shown.map(|(output, _)| output);
         self.invalidate();
@@ -77,7 +77,7 @@ impl Stage {
         for screen in (0..).map_while(|output| self.mapper.screen(output)) {
             screen.rehearse(recorder, port, &self.canvases);
         }
-        self.resources.gpu().wait_for(Some(recorder.submit()));
+        self.resources.gpu().wait_for(recorder.submit());
         self.painter.pool.give(scratch);
     }
 

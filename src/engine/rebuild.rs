@@ -29,7 +29,7 @@ pub struct Fingerprint {
 
 impl Fingerprint {
     pub fn of(stack: &StackDocument) -> Self {
-        let trail = stack.file.as_ref().map(|file| file.trail().clone()).unwrap_or_default();
+        let trail = stack.file.as_ref().map_or_default(|file| file.trail().clone());
         Self { digest: stack.digest, trail, reads_show: false }
     }
 

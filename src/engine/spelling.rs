@@ -203,7 +203,7 @@ impl Command {
         match self {
             Self::Deck(deck, action) => {
                 let (verb, argument) = action.to_message();
-                let owner = deck.as_ref().map(|deck| format!("/show/{deck}")).unwrap_or_default();
+                let owner = deck.as_ref().map_or_default(|deck| format!("/show/{deck}"));
                 (format!("{owner}/{verb}"), argument.into_iter().collect())
             }
             Self::Set(address, value) => (address.clone(), args_of(value)),
@@ -216,9 +216,7 @@ impl Command {
             Self::Beat(BeatAction::Sync { bpm, beat, bar }) => {
                 ("/sync".into(), vec![json!(bpm), json!(beat), json!(bar)])
             }
-            Self::Timecode(playhead) => {
-                ("/timecode".into(), playhead.map(Playhead::to_args).unwrap_or_default())
-            }
+            Self::Timecode(playhead) => ("/timecode".into(), playhead.map_or_default(Playhead::to_args)),
             Self::Midi { device, bytes } => ("/midi".into(), with_bytes(vec![json!(device)], bytes)),
             Self::Dmx { device, channel, levels } => {
                 ("/dmx".into(), with_bytes(vec![json!(device), json!(channel)], levels))

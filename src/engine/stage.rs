@@ -93,7 +93,7 @@ impl Stage {
             test_card.rehearse(&mut painter, &stage, &mut card.scope);
             scenes.rehearse(&preload, &mut painter, &stage);
             painter.is_rehearsing = false;
-            gpu.wait_for(Some(painter.recorder.submit()));
+            gpu.wait_for(painter.recorder.submit());
             resources.go_live();
         }
         let mut stage = Self {

@@ -38,6 +38,12 @@ impl Gpu {
         self.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries })
     }
 
+    /// Bilinear, within one mipmap.
+    pub(crate) fn smooth_sampler(&self) -> wgpu::Sampler {
+        let (mag_filter, min_filter) = (wgpu::FilterMode::Linear, wgpu::FilterMode::Linear);
+        self.device.create_sampler(&wgpu::SamplerDescriptor { mag_filter, min_filter, ..Default::default() })
+    }
+
     /// A layout of `count` textures, each followed by its sampler.
     pub(crate) fn texture_layout(&self, count: usize) -> wgpu::BindGroupLayout {
         self.layout(Self::TEXTURE_AND_SAMPLER.repeat(count))

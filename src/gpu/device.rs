@@ -171,7 +171,7 @@ impl Gpu {
     pub(crate) fn flush_uploads(&self) {
         // While a show plays only the frame thread submits, and it takes these along.
         if !Self::is_background() {
-            self.wait_for(Some(self.queue.submit([])));
+            self.wait_for(self.queue.submit([]));
         }
     }
 
@@ -193,7 +193,7 @@ impl Gpu {
     pub(crate) fn check_size(&self, what: &str, size: UVec2) -> Result<(), Problem> {
         let most = self.device.limits().max_texture_dimension_2d;
         let fits = size.min_element() >= 1 && size.max_element() <= most;
-        fits.then_some(()).ok_or_else(|| {
+        fits.ok_or_else(|| {
             Problem::new(format!("{what} is {}x{}; this GPU takes 1 to {most} pixels a side", size.x, size.y))
         })
     }

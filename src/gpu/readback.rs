@@ -84,7 +84,7 @@ pub struct Readback {
     gpu: Gpu,
     buffer: wgpu::Buffer,
     row_bytes: u32,
-    submission: wgpu::SubmissionIndex,
+    submission: Option<wgpu::SubmissionIndex>,
     mapped: Receiver<()>,
     spare: Sender<wgpu::Buffer>,
 }
@@ -92,7 +92,7 @@ pub struct Readback {
 impl Readback {
     /// Waits for it, and gives `take` its BGRA pixels and the bytes from one row to the next.
     pub fn with_rows<T>(self, take: impl FnOnce(&[u8], usize) -> T) -> Result<T, Problem> {
-        self.gpu.wait_for(Some(self.submission));
+        self.gpu.wait_for(self.submission);
         // Another thread's submit may be the one that is mapping it.
         self.mapped.recv_timeout(std::time::Duration::from_secs(30)).ok();
         let pixels = self.buffer.get_mapped_range(..);

@@ -222,7 +222,8 @@ impl Recorder {
         &mut self.open.as_mut().expect("it was just opened").0
     }
 
-    pub fn submit(&mut self) -> wgpu::SubmissionIndex {
+    /// `None` if the GPU refuses it.
+    pub fn submit(&mut self) -> Option<wgpu::SubmissionIndex> {
         let commands = self.finish();
         self.gpu.queue.submit(commands)
     }

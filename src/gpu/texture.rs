@@ -46,6 +46,7 @@ impl Gpu {
             format,
             usage,
             view_formats: &[],
+            texture_binding_view_dimension: None,
         };
         self.create_texture(&descriptor).create_view(&Default::default())
     }
@@ -67,19 +68,6 @@ impl Texture {
         Self { view, size, is_opaque: false, has_mipmaps: false }
     }
 
-    /// Each mipmap of `texture` by itself, largest first.
-    pub(crate) fn levels(texture: &wgpu::Texture) -> impl Iterator<Item = Self> {
-        (0..texture.mip_level_count()).map(|base_mip_level| {
-            let level = wgpu::TextureViewDescriptor {
-                base_mip_level,
-                mip_level_count: Some(1),
-                ..Default::default()
-            };
-            let size = UVec2::new(texture.width(), texture.height()) >> base_mip_level;
-            Self::plain(texture.create_view(&level), size.max(UVec2::ONE))
-        })
-    }
-
     /// Uploads `image` with its mipmaps and drops the CPU's copy.
     pub fn upload(gpu: &Gpu, mut image: Image) -> Result<Self, Problem> {
         // In bands, so that a huge image needs no staging copy of its own size.
@@ -87,7 +75,7 @@ impl Texture {
         while image.size.max_element() > gpu.device.limits().max_texture_dimension_2d {
             image = image.halved();
         }
-        let levels = image.size.max_element().ilog2() + 1;
+        let levels = image.size.max_element().bit_width();
         let usage = wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_DST;
         let view = gpu.attempt(|| {
             gpu.create_plain_texture(image.size, wgpu::TextureFormat::Rgba8Unorm, usage, [levels, 1])
@@ -97,7 +85,7 @@ impl Texture {
             let row_bytes = image.size.x as usize * 4;
             let band_rows = BAND_BYTES / row_bytes;
             for (index, band) in image.pixels.chunks(band_rows * row_bytes).enumerate() {
-                texture.write(gpu, level, (index * band_rows) as u32, image.size.x, band);
+                texture.write(gpu, level, UVec2::new(0, (index * band_rows) as u32), image.size.x, band);
                 if band.len() * 8 > BAND_BYTES {
                     gpu.flush_uploads();
                 }
@@ -108,9 +96,9 @@ impl Texture {
         Ok(texture)
     }
 
-    /// Replaces whole rows of one mipmap level.
-    pub(crate) fn write(&self, gpu: &Gpu, mip_level: u32, first_row: u32, width: u32, pixels: &[u8]) {
-        let origin = wgpu::Origin3d { x: 0, y: first_row, z: 0 };
+    /// Replaces a rectangle of one mipmap level.
+    pub(crate) fn write(&self, gpu: &Gpu, mip_level: u32, corner: UVec2, width: u32, pixels: &[u8]) {
+        let origin = wgpu::Origin3d { x: corner.x, y: corner.y, z: 0 };
         gpu.queue.write_texture(
             wgpu::TexelCopyTextureInfo { mip_level, origin, ..self.view.texture().as_image_copy() },
             pixels,

@@ -3,8 +3,8 @@
 use std::io::Read;
 
 use glam::{DMat3, DVec2, DVec3, Quat, UVec2, Vec2};
-use roxmltree::{Document, Node};
 use toml_edit::{Array, ArrayOfTables, InlineTable, Table};
+use usvg::roxmltree::{Document, Node};
 
 use super::xml::{self, Element};
 use super::{Draft, MOST_MEGABYTES, put};

@@ -1,8 +1,8 @@
 //! Resolume's Advanced Output: screens, and what lies on them.
 
 use glam::{DVec2, UVec2};
-use roxmltree::{Document, Node};
 use toml_edit::ArrayOfTables;
+use usvg::roxmltree::{Document, Node};
 
 use super::resolume_layers::{Setting, mask_list, points};
 use super::xml::Element;

@@ -1,8 +1,8 @@
 //! Resolume's slices, polygons and masks.
 
 use glam::{DMat3, DVec2, DVec3, UVec2, Vec2};
-use roxmltree::Node;
 use toml_edit::{Array, InlineTable, Table};
+use usvg::roxmltree::Node;
 
 use super::put;
 use super::resolume::{parameter, power};

@@ -98,7 +98,7 @@ fn describe(path: &usvg::Path, rings: &[Vec<Vec2>], surface: &mut Table) -> Opti
     Some(())
 }
 
-pub fn read(document: &roxmltree::Document<'_>, draft: &mut Draft) -> Result<(), String> {
+pub fn read(document: &usvg::roxmltree::Document<'_>, draft: &mut Draft) -> Result<(), String> {
     let mut resolvers = usvg::Resolvers::default();
     resolvers.image_href.resolve_string = Box::new(|_, _, _| None);
     let tree = usvg::Tree::from_xmltree(document, &usvg::Options::default(), &resolvers)

@@ -1,6 +1,6 @@
 //! What the XML formats share.
 
-use roxmltree::{Document, Node};
+use usvg::roxmltree::{Document, Node};
 
 use crate::problem::{Place, Problem};
 
@@ -21,7 +21,7 @@ pub fn parse<'a>(text: &'a str, place: &Place) -> Result<Document<'a>, Problem> 
     if text.split('<').skip(1).scan(0, deepen).any(|depth| depth > MOST_DEPTH) {
         return Err(place.problem(format!("its elements nest deeper than the limit of {MOST_DEPTH}")));
     }
-    let options = roxmltree::ParsingOptions { allow_dtd: true, ..Default::default() };
+    let options = usvg::roxmltree::ParsingOptions { allow_dtd: true, ..Default::default() };
     let skipped = text[..text.len() - text.trim_start().len()].matches('\n').count();
     Document::parse_with_options(text.trim_start(), options)
         .map_err(|error| place.at_line(skipped + error.pos().row as usize).problem(error))

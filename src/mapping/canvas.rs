@@ -2,9 +2,9 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use glam::{UVec2, Vec4};
+use glam::UVec2;
 
-use crate::gpu::{Gpu, Recorder, TARGET_FORMAT, Texture};
+use crate::gpu::{Gpu, Halver, Level, Recorder, TARGET_FORMAT, Texture};
 
 /// Ways to read a canvas, cheapest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,8 +19,7 @@ pub enum Filter {
 pub struct Canvas {
     /// Its full-size level.
     pub texture: Texture,
-    /// Each level, and what reads it smoothly.
-    levels: Vec<(wgpu::TextureView, wgpu::BindGroup)>,
+    levels: Vec<Level>,
     exact: wgpu::BindGroup,
     mipmapped: wgpu::BindGroup,
     /// The smallest level that is up to date.
@@ -52,18 +51,17 @@ impl Canvas {
     pub fn new(gpu: &Gpu, size: UVec2) -> Self {
         use wgpu::TextureUsages as Usage;
         let usage = Usage::RENDER_ATTACHMENT | Usage::TEXTURE_BINDING | Usage::COPY_SRC | Usage::COPY_DST;
-        let count = size.max_element().ilog2() + 1;
+        let count = size.max_element().bit_width();
         let all = gpu.create_plain_texture(size, TARGET_FORMAT, usage, [count, 1]);
         let reader = |view: &wgpu::TextureView, sampler: &wgpu::Sampler| {
             gpu.bind_textures(&gpu.texture_layout(1), [(view, sampler)])
         };
-        let (levels, smoothly): (Vec<_>, _) =
-            (Texture::levels(all.texture()).collect(), sampler(gpu, Filter::Smooth));
+        let levels = Level::all(gpu, all.texture(), &gpu.smooth_sampler());
         Self {
-            levels: levels.iter().map(|level| (level.view.clone(), reader(&level.view, &smoothly))).collect(),
-            exact: reader(&levels[0].view, &sampler(gpu, Filter::Exact)),
+            exact: reader(&levels[0].texture.view, &sampler(gpu, Filter::Exact)),
             mipmapped: reader(&all, &anisotropic_sampler(gpu)),
-            texture: levels[0].clone(),
+            texture: levels[0].texture.clone(),
+            levels,
             reached: 0.into(),
         }
     }
@@ -83,23 +81,17 @@ impl Canvas {
         }
     }
 
-    /// Brings the mipmaps that `filter` reads up to date, with the pipeline that halves.
-    pub(super) fn reduce(&self, recorder: &mut Recorder, halve: &wgpu::RenderPipeline, filter: Filter) {
+    /// Brings the mipmaps that `filter` reads up to date.
+    pub(super) fn reduce(&self, recorder: &mut Recorder, halver: &Halver, filter: Filter) {
         let depth = self.depth(filter);
-        for larger in self.reached.fetch_max(depth, Ordering::Relaxed)..depth {
-            recorder.counts.draw_calls += 1;
-            let pass = recorder.pass_on(&self.levels[larger + 1].0, Some(Vec4::ZERO));
-            pass.set_pipeline(halve);
-            pass.set_bind_group(0, &self.levels[larger].1, &[]);
-            pass.draw(0..3, 0..1);
-        }
+        halver.draw(recorder, &self.levels, self.reached.fetch_max(depth, Ordering::Relaxed)..depth);
     }
 
     pub(super) fn reader(&self, filter: Filter) -> &wgpu::BindGroup {
         match filter {
             Filter::Exact => &self.exact,
             Filter::Mipmapped => &self.mipmapped,
-            _ => &self.levels[self.depth(filter)].1,
+            _ => &self.levels[self.depth(filter)].reader,
         }
     }
 }

@@ -12,7 +12,7 @@ use super::stock::Stock;
 use super::textures::{self, Readers, Shelf};
 use super::view::View;
 use super::{Lens, Marks, Sources, WarpVertex, tiles};
-use crate::gpu::Resources;
+use crate::gpu::{Halver, Resources, TARGET_FORMAT};
 use crate::media::Lut;
 use crate::problem::Problem;
 use crate::show::Venue;
@@ -37,7 +37,7 @@ pub struct Kit {
     /// The colour table and the records.
     pub tables: wgpu::BindGroup,
     pub pipelines: Pipelines,
-    pub halve: wgpu::RenderPipeline,
+    pub halver: Halver,
     /// Blending two mipmaps is nearly free on a real GPU, and doubles the cost on a software one.
     pub spares_fetches: bool,
     /// Room for the compositor's triangles, if it can draw the surfaces.
@@ -81,7 +81,7 @@ impl Kit {
         let Layout { faces, mattes, vertices, indices, veils, suits_compositor, .. } =
             Layout::new(venue, index, surfaces, frame, sources)?;
         let (shelf, mut stock) =
-            (Shelf::shared(resources)?, resized.map(|old| old.stock.successor()).unwrap_or_default());
+            (Shelf::shared(resources)?, resized.map_or_default(|old| old.stock.successor()));
         let read = |[shape, masks]: [Option<_>; 2]| {
             let views = [(shape, true), (masks, false)]
                 .map(|(matte, has_mipmaps)| Some(textures::matte(gpu, &matte?, has_mipmaps)));
@@ -111,7 +111,7 @@ impl Kit {
             indices: stock.fill(gpu, &indices),
             tables: gpu.bind(&tables_layout(gpu), tables),
             pipelines: surface_pipelines(resources, &faces, output.tone.lut.is_some())?,
-            halve: Pipeline::Halve.get(resources)?,
+            halver: Halver::shared(resources, TARGET_FORMAT)?,
             spares_fetches: gpu.is_software(),
             tiles: suits_compositor
                 .then(|| stock.reserve::<WarpVertex>(gpu, faces.len() * tiles::MOST_VERTICES)),

@@ -256,7 +256,7 @@ impl Layout {
                     Corners::WHOLE.map(|at| Probe { warped: at.as_dvec2(), slopes: DMat2::IDENTITY }).into()
                 }
             },
-            to_mattes: mattes.each_ref().map(|matte| matte.as_ref().map(Matte::to_uv).unwrap_or_default()),
+            to_mattes: mattes.each_ref().map(|matte| matte.as_ref().map_or_default(Matte::to_uv)),
         });
         self.mattes.push(mattes);
         Ok(())

@@ -1,7 +1,5 @@
 //! Lines, dots and words over an output: its grid and name, and the handles of the editor.
 
-use std::convert::Infallible;
-
 use embedded_graphics::mono_font::MonoTextStyle;
 use embedded_graphics::mono_font::iso_8859_1::FONT_10X20;
 use embedded_graphics::pixelcolor::BinaryColor;
@@ -25,9 +23,9 @@ impl OriginDimensions for Runs {
 
 impl DrawTarget for Runs {
     type Color = BinaryColor;
-    type Error = Infallible;
+    type Error = !;
 
-    fn draw_iter<I: IntoIterator<Item = Pixel<BinaryColor>>>(&mut self, pixels: I) -> Result<(), Infallible> {
+    fn draw_iter<I: IntoIterator<Item = Pixel<BinaryColor>>>(&mut self, pixels: I) -> Result<(), !> {
         for Pixel(at, _) in pixels {
             match self.0.last_mut() {
                 Some((start, length)) if *start + Point::new(*length, 0) == at => *length += 1,

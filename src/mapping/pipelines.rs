@@ -28,7 +28,6 @@ pub enum Pipeline {
     Ramp,
     Matte,
     Mark,
-    Halve,
     Object,
 }
 
@@ -73,7 +72,6 @@ impl Pipeline {
                 matches!(self, Self::Matte),
                 include_str!("../../shaders/shade.wgsl")
             ),
-            Self::Halve => include_str!("../../shaders/halve.wgsl").into(),
             Self::Object => include_str!("../../shaders/object.wgsl").into(),
         }
     }
@@ -108,7 +106,6 @@ impl Pipeline {
             }),
             Self::Ramp | Self::Matte => shade(blend(BlendFactor::Zero, BlendFactor::Src)),
             Self::Mark => shade(BlendComponent::OVER),
-            Self::Halve => gpu.create_pipeline(&PipelineRecipe::new(module, &[&picture], &[])),
             Self::Object => {
                 let attributes = &wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x2];
                 let vertices = wgpu::VertexBufferLayout {

@@ -249,7 +249,7 @@ impl Screen {
     pub fn prepare(&self, recorder: &mut Recorder, canvases: &[Canvas]) {
         self.view().iter().for_each(|view| view.draw_object(recorder, &canvases[0]));
         for Batch { manner, .. } in &self.batches {
-            self.picture(manner.source, canvases).reduce(recorder, &self.kit.halve, manner.filter);
+            self.picture(manner.source, canvases).reduce(recorder, &self.kit.halver, manner.filter);
         }
     }
 
@@ -340,7 +340,7 @@ impl Screen {
     pub fn rehearse(&self, recorder: &mut Recorder, port: Port<'_>, canvases: &[Canvas]) {
         let kit = &self.kit;
         self.prepare(recorder, canvases);
-        canvases[0].reduce(recorder, &kit.halve, Filter::Level(1));
+        canvases[0].reduce(recorder, &kit.halver, Filter::Level(1));
         self.draw_surfaces(recorder, port, canvases);
         self.within(recorder, port, kit.pipelines.len(), |pass| {
             self.bind_surfaces(pass);

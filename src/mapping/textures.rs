@@ -29,6 +29,7 @@ fn upload(
         format,
         usage: wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_DST,
         view_formats: &[],
+        texture_binding_view_dimension: None,
     });
     for (mip_level, bytes) in (0..).zip(levels) {
         let (extent, bytes) = (extent.mip_level_size(mip_level, dimension), bytes.as_ref());

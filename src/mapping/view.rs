@@ -5,13 +5,13 @@ use glam::{UVec2, Vec4};
 use super::canvas::Filter;
 use super::pipelines::{DEPTH_FORMAT, Pipeline, SAMPLES};
 use super::{Canvas, Lens};
-use crate::gpu::{Recorder, Resources, TARGET_FORMAT};
+use crate::gpu::{Halver, Recorder, Resources, TARGET_FORMAT};
 use crate::problem::Problem;
 use crate::show::venue::RealObject;
 
 struct Body {
     pipeline: wgpu::RenderPipeline,
-    halve: wgpu::RenderPipeline,
+    halver: Halver,
     vertices: wgpu::Buffer,
     indices: wgpu::Buffer,
     index_count: u32,
@@ -47,7 +47,7 @@ impl View {
                 .collect();
             Ok(Body {
                 pipeline: Pipeline::Object.get(resources)?,
-                halve: Pipeline::Halve.get(resources)?,
+                halver: Halver::shared(resources, TARGET_FORMAT)?,
                 vertices: gpu.create_buffer_with(wgpu::BufferUsages::VERTEX, &vertices),
                 indices: gpu.create_buffer_with(wgpu::BufferUsages::INDEX, &object.triangles),
                 index_count: object.triangles.len() as u32 * 3,
@@ -67,7 +67,7 @@ impl View {
     /// Draws the object, if it shows that, with `canvas` on its UVs.
     pub(super) fn draw_object(&self, recorder: &mut Recorder, canvas: &Canvas) {
         let Some(body) = &self.body else { return };
-        canvas.reduce(recorder, &body.halve, Filter::Mipmapped);
+        canvas.reduce(recorder, &body.halver, Filter::Mipmapped);
         let to_clip = self.lens.to_clip(body.near).as_mat4();
         let (offset, uniforms) =
             (recorder.stream(&[0, 1, 2, 3].map(|index| to_clip.col(index))), recorder.uniforms.clone());

@@ -22,7 +22,8 @@ struct Listing {
     made: Instant,
 }
 
-/// The names in `folder`. Its listing is kept for a moment, as thousands of files may be looked for in a row.
+/// The names in `folder`, in the order of their folded forms. Its listing is kept for a moment, as thousands
+/// of files may be looked for in a row.
 pub fn entries(folder: &Path) -> Arc<[String]> {
     static RECENT: Mutex<BTreeMap<PathBuf, Listing>> = Mutex::new(BTreeMap::new());
     let recent = || {
@@ -37,7 +38,9 @@ pub fn entries(folder: &Path) -> Arc<[String]> {
         return listing.names.clone();
     }
     let listed = std::fs::read_dir(&folder).into_iter().flatten().flatten();
-    let names: Arc<[String]> = listed.map(|entry| entry.file_name().to_string_lossy().into_owned()).collect();
+    let mut names: Vec<_> = listed.map(|entry| entry.file_name().to_string_lossy().into_owned()).collect();
+    names.sort_by_cached_key(|entry| name::fold(entry).into_owned());
+    let names = Arc::<[String]>::from(names);
     if let Some(modified) = modified.filter(|_| names.len() >= LEAST_KEPT) {
         recent().insert(folder, Listing { names: names.clone(), modified, made: Instant::now() });
     }
@@ -46,7 +49,13 @@ pub fn entries(folder: &Path) -> Arc<[String]> {
 
 /// The entries of `folder` whose names differ from `wanted` at most in case or accent encoding.
 pub fn same_name(folder: &Path, wanted: &str) -> Vec<PathBuf> {
-    entries(folder).iter().filter(|entry| name::same(entry, wanted)).map(|entry| folder.join(entry)).collect()
+    let (entries, wanted) = (entries(folder), name::fold(wanted));
+    let from_first = &entries[entries.partition_point(|entry| name::fold(entry) < wanted)..];
+    from_first
+        .iter()
+        .take_while(|entry| name::fold(entry) == wanted)
+        .map(|entry| folder.join(entry))
+        .collect()
 }
 
 /// Why a path leads nowhere. Displaying it looks for a near name, which takes time.
@@ -116,4 +125,24 @@ fn from_another_machine(folder: &Path, written: &Path) -> Option<PathBuf> {
 /// Like `locate`, for a path in a file that may come from another machine.
 pub fn locate_written(folder: &Path, written: &Path) -> Result<PathBuf, Missing> {
     locate(folder, written).or_else(|missing| from_another_machine(folder, written).ok_or(missing))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_spelling_of_a_name_is_found_among_its_neighbours() {
+        let (folder, mut random) = (tempfile::tempdir().unwrap(), fastrand::Rng::with_seed(11));
+        let letters = ["a", "B", "b", "_", "\u{e9}", "E\u{301}", "z"];
+        let mut word =
+            || (0..random.usize(1..4)).map(|_| random.choice(letters).unwrap()).collect::<String>();
+        (0..150).for_each(|_| std::fs::write(folder.path().join(word()), "").unwrap());
+        let all: Vec<_> = folder.path().read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
+        for wanted in std::iter::repeat_with(word).take(60) {
+            let is_same = |path: &&PathBuf| name::same(&path.file_name().unwrap().to_string_lossy(), &wanted);
+            let expected: Vec<_> = all.iter().filter(is_same).cloned().collect();
+            assert_eq!(same_name(folder.path(), &wanted), expected, "{wanted}");
+        }
+    }
 }

@@ -54,7 +54,7 @@ impl Desk {
     fn refresh_panel(&self) {
         let Status { scene, frames_per_second, late_frames, last_drawn, .. } = &self.status;
         let (cpu, passes, draws) =
-            last_drawn.as_ref().map(|last| (last.cpu, last.passes, last.draw_calls)).unwrap_or_default();
+            last_drawn.as_ref().map_or_default(|last| (last.cpu, last.passes, last.draw_calls));
         let statistics = format!(
             "{scene}\n{frames_per_second:.1} frames a second, {late_frames} late\n{:.2} ms CPU, {passes} passes, {draws} draws",
             cpu.as_secs_f64() * 1000.0

@@ -33,8 +33,9 @@ pub trait Guest {
     fn ask_to_close(&mut self);
     /// Does what is due. Gives when to be called again, or `None` to end the show.
     fn run(&mut self, editor: &mut Editor) -> Option<Instant>;
-    /// Called when the show that it has ended is over, and has let go of its devices.
-    fn next_act(&mut self) -> Result<Option<Act>, Error>;
+    /// Called when the show that it has ended is over, and has let go of its devices. If the act
+    /// that it gives fails to load, it is called again with the reason.
+    fn next_act(&mut self, failure: Option<Error>) -> Result<Option<Act>, Error>;
 }
 
 pub struct Visit<'a> {

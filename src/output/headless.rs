@@ -60,7 +60,7 @@ impl Sink for Headless {
         engine.settle_on(&self.targets);
         let recorder = &mut engine.stage.painter.recorder;
         self.targets.iter().for_each(|target| _ = recorder.pass_on(&target.view, Some(glam::Vec4::ZERO)));
-        self.gpu.wait_for(Some(recorder.submit()));
+        self.gpu.wait_for(recorder.submit());
     }
 
     fn wait(&mut self, deadline: Instant, engine: &mut Engine, stats: &mut Stats) -> Vec<Target> {

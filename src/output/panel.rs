@@ -1,7 +1,5 @@
 //! Help and statistics, as pixels.
 
-use std::convert::Infallible;
-
 use embedded_graphics::mono_font::MonoTextStyle;
 use embedded_graphics::mono_font::iso_8859_1::FONT_10X20;
 use embedded_graphics::pixelcolor::BinaryColor;
@@ -24,9 +22,9 @@ impl OriginDimensions for Sheet {
 
 impl DrawTarget for Sheet {
     type Color = BinaryColor;
-    type Error = Infallible;
+    type Error = !;
 
-    fn draw_iter<I: IntoIterator<Item = Pixel<BinaryColor>>>(&mut self, pixels: I) -> Result<(), Infallible> {
+    fn draw_iter<I: IntoIterator<Item = Pixel<BinaryColor>>>(&mut self, pixels: I) -> Result<(), !> {
         let bounds = self.bounding_box();
         for Pixel(at, color) in pixels.into_iter().filter(|pixel| bounds.contains(pixel.0)) {
             self.0[at.y as usize * PANEL_SIZE.x as usize + at.x as usize] =

@@ -193,7 +193,7 @@ impl StatusKeeper {
         }
         self.scene = scene;
         self.status = Status {
-            scene: scene.map(|scene| engine.scenes().title(scene).to_owned()).unwrap_or_default(),
+            scene: scene.map_or_default(|scene| engine.scenes().title(scene).to_owned()),
             late_frames: stats.late_frames,
             last_drawn: stats.last_drawn.clone(),
             shows_test_card,

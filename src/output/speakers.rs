@@ -18,7 +18,7 @@ const LEAD: Duration = Duration::from_millis(20);
 const RETRY: Duration = Duration::from_secs(2);
 
 fn name_of(device: &cpal::Device) -> String {
-    device.description().map(|description| description.name().to_owned()).unwrap_or_default()
+    device.description().map_or_default(|description| description.name().to_owned())
 }
 
 /// The names of the devices that can play sound.

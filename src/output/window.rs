@@ -41,10 +41,18 @@ pub struct WindowOptions {
     pub keys: Keys,
 }
 
+/// The windows outlast a show, however it ends.
+struct Played {
+    sink: WindowSink,
+    outcome: Result<(), Error>,
+}
+
 struct App<'a, 'g> {
     visit: Option<Visit<'g>>,
     /// Whether the guest has ended the show.
     is_ending: bool,
+    /// Whether the guest's next show has yet to load.
+    is_changing: bool,
     has_outputs: bool,
     guest_window: Option<Arc<Window>>,
     pending: Option<(Job, Receiver<Request>, Receiver<Change>)>,
@@ -64,7 +72,7 @@ struct App<'a, 'g> {
     is_loaded: bool,
     was_editing: bool,
     next_look: Instant,
-    thread: Option<FrameThread<WindowSink>>,
+    thread: Option<FrameThread<Played>>,
     failure: Option<Error>,
 }
 
@@ -177,8 +185,9 @@ impl App<'_, '_> {
         let proxy = self.proxy.clone();
         let play = move || {
             let gpu = sink.gpu.clone();
-            player::play(job, &gpu, &mut sink, &requests, &|notice| _ = proxy.send_event(notice))
-                .map(|()| sink)
+            let outcome =
+                player::play(job, &gpu, &mut sink, &requests, &|notice| _ = proxy.send_event(notice));
+            Ok(Played { sink, outcome })
         };
         player::spawn(play).map(|thread| self.thread = Some(thread))
     }
@@ -288,6 +297,7 @@ impl ApplicationHandler<Notice> for App<'_, '_> {
                 self.panes.first().into_iter().for_each(|pane| pane.window.focus_window());
                 self.open_guest(event_loop);
             }
+            Notice::Loaded => self.is_changing = false,
             Notice::Venue(venue) => {
                 match &mut self.visit {
                     Some(visit) => visit.guest.follow_venue(&mut self.desk.editor, *venue),
@@ -354,6 +364,7 @@ pub fn run_with_guest(
         pending: Some((job, requests, changed)),
         proxy: event_loop.create_proxy(),
         is_ending: false,
+        is_changing: false,
         first_listener: listener,
         later_listener: None,
         desk: Desk::new(sender, options.keys, options.venue, options.canvas),
@@ -374,6 +385,6 @@ pub fn run_with_guest(
     let ended = catch_unwind(AssertUnwindSafe(|| event_loop.run_app(&mut app)));
     player::wind_up();
     app.failure.map_or(Ok(()), Err)?;
-    app.thread.map(FrameThread::join).transpose()?;
+    app.thread.map_or(Ok(()), |thread| thread.join()?.outcome)?;
     ended.ok().and_then(Result::ok).ok_or_else(|| Problem::new("lost the display").into())
 }

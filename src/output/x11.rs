@@ -75,7 +75,7 @@ impl X11 {
             let name = connection.randr_get_output_info(output, x11rb::CURRENT_TIME).ok()?.reply().ok()?.name;
             let hertz = f64::from(mode.dot_clock) / f64::from(mode.htotal) / f64::from(mode.vtotal);
             Some(super::display::Display {
-                name: String::from_utf8_lossy(&name).into(),
+                name: String::from_utf8_lossy_owned(name),
                 position: glam::IVec2::new(crtc.x.into(), crtc.y.into()),
                 size: glam::UVec2::new(crtc.width.into(), crtc.height.into()),
                 refresh_hertz: Some(hertz).filter(|hertz| hertz.is_normal()),

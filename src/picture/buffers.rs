@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex};
 use glam::UVec2;
 
 use crate::faults::locked;
-use crate::gpu::{Gpu, Resources, TARGET_FORMAT, Texture};
+use crate::gpu::{Gpu, Level, Resources, TARGET_FORMAT, Texture};
 use crate::media::Precision;
 use crate::problem::Problem;
 
@@ -28,8 +28,8 @@ impl Format {
 pub struct Pad {
     /// All of it, for reading.
     pub texture: Texture,
-    /// Each mipmap by itself, largest first, for drawing into.
-    pub levels: Arc<[Texture]>,
+    /// For drawing into.
+    pub levels: Arc<[Level]>,
 }
 
 #[derive(Default)]
@@ -51,6 +51,7 @@ impl Shelf {
 
 pub struct BufferPool {
     gpu: Gpu,
+    sampler: wgpu::Sampler,
     shelves: Mutex<HashMap<Format, Shelf>>,
     stacks_at_once: AtomicUsize,
 }
@@ -82,6 +83,7 @@ impl BufferPool {
             Ok(Self {
                 gpu: resources.gpu().clone(),
                 shelves: Mutex::default(),
+                sampler: resources.gpu().smooth_sampler(),
                 stacks_at_once: AtomicUsize::new(2),
             })
         })
@@ -92,19 +94,19 @@ impl BufferPool {
     }
 
     fn make(&self, Format { size, precision, has_mipmaps }: Format) -> Pad {
-        let count = if has_mipmaps { size.max_element().ilog2() + 1 } else { 1 };
+        let count = if has_mipmaps { size.max_element().bit_width() } else { 1 };
         let usage = wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::TEXTURE_BINDING;
         let view =
             self.gpu.create_plain_texture(size, texture_format(&self.gpu, precision), usage, [count, 1]);
-        let levels = Texture::levels(view.texture()).collect();
+        let levels = Level::all(&self.gpu, view.texture(), &self.sampler).into();
         Pad { texture: Texture { view, size, is_opaque: false, has_mipmaps }, levels }
     }
 
-    /// One pixel to rehearse on.
+    /// Two pixels to rehearse on, and their mipmap.
     pub(super) fn stand_in(resources: &Resources, precision: Precision) -> Result<Arc<Pad>, Problem> {
-        let pool = Self::shared(resources)?;
-        resources
-            .get_or_make(format!("{precision:?}"), || Ok(pool.make(Format::plain(UVec2::ONE, precision))))
+        let (pool, size) = (Self::shared(resources)?, UVec2::new(2, 1));
+        let format = Format { size, precision, has_mipmaps: true };
+        resources.get_or_make(format!("{precision:?}"), || Ok(pool.make(format)))
     }
 
     fn give(&self, format: Format, pad: Pad) {

@@ -81,7 +81,7 @@ impl Work<Drawable> {
 fn drawable(recipe: Recipe, keeping: Keeping, resources: &Resources) -> Result<Drawable, Problem> {
     let precision = if keeping == Keeping::Exact { Precision::Single } else { Precision::Byte };
     let pixel = || {
-        let view = BufferPool::stand_in(resources, precision)?.texture.view.clone();
+        let view = BufferPool::stand_in(resources, precision)?.levels[1].texture.view.clone();
         Ok(Destination { view, warp: Warp::new(resources.gpu(), Pin::plain(UVec2::ONE)).into(), weight: 1.0 })
     };
     Ok(Drawable {
@@ -109,7 +109,7 @@ impl Compiled {
             canvas,
             programs: &programs,
             problems: wiring.refusals.clone(),
-            wanted: Vec::new(),
+            wanted: Default::default(),
             cuts: wiring.cuts(),
             remembered: wiring.ops.values().filter_map(fed_back).collect(),
         };

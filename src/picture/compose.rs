@@ -38,7 +38,7 @@ impl Stack {
         self.upload_pictures(painter);
         let direct =
             if let Some(Step::Direct(layer)) = self.plan.steps.first() { Some(*layer) } else { None };
-        let mut wanted = direct.map(|layer| self.worn_by(layer, scope)).unwrap_or_default();
+        let mut wanted = direct.map_or_default(|layer| self.worn_by(layer, scope));
         for layer in self.live.iter().filter(|layer| direct != Some(**layer)) {
             let recipe = &self.compiled.layers[*layer].drawable.recipe;
             wanted.extend(recipe.ingredients(scope).chain(recipe.memories()));

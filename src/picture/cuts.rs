@@ -42,7 +42,7 @@ impl Op {
 impl Wiring {
     /// The pictures to draw apart. They are chosen from the sources on, so that no work is done twice.
     pub fn cuts(&self) -> HashSet<Input> {
-        let inputs_of = |input: &Input| self.ops.get(input).map(Op::fused_inputs).unwrap_or_default();
+        let inputs_of = |input: &Input| self.ops.get(input).map_or_default(Op::fused_inputs);
         let mut readings: HashMap<&Input, HashSet<Reading>> = HashMap::new();
         let (mut cuts, mut entered) = (HashSet::new(), HashSet::new());
         let mut waiting: Vec<(&Input, bool)> = self.layers.iter().map(|input| (input, false)).collect();

@@ -38,7 +38,7 @@ pub enum Work<Flat> {
     },
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Keeping {
     Plain,
     /// With its last frame.
@@ -90,7 +90,7 @@ pub struct Lowering<'a> {
     /// What is left out.
     pub problems: Vec<Problem>,
     /// The pieces asked for so far.
-    pub wanted: Vec<(Input, Keeping)>,
+    pub wanted: indexmap::IndexSet<(Input, Keeping)>,
     /// The inputs of feedback nodes.
     pub remembered: HashSet<Input>,
     pub cuts: HashSet<Input>,
@@ -132,10 +132,7 @@ impl Lowering<'_> {
     }
 
     pub(super) fn want(&mut self, wanted: (Input, Keeping)) -> usize {
-        self.wanted.iter().position(|known| *known == wanted).unwrap_or_else(|| {
-            self.wanted.push(wanted);
-            self.wanted.len() - 1
-        })
+        self.wanted.insert_full(wanted).0
     }
 
     pub(super) fn or_nothing<T>(&mut self, outcome: Result<T, Problem>) -> Option<T> {
@@ -347,7 +344,7 @@ impl Lowering<'_> {
     /// Every piece that has been asked for, and those that they ask for in turn.
     pub fn pieces(&mut self) -> Result<Vec<Piece<Recipe>>, Problem> {
         let mut pieces = Vec::new();
-        while let Some((of, keeping)) = self.wanted.get(pieces.len()).cloned() {
+        while let Some((of, keeping)) = self.wanted.get_index(pieces.len()).cloned() {
             let work = match self.wiring.ops.get(&of).filter(|_| keeping == Keeping::Plain) {
                 Some(&Op::Drawn { layer, size }) => Work::Drawn { layer, size },
                 Some(Op::Blur { node, input, size, fades }) => {

@@ -36,7 +36,7 @@ pub struct Outlines {
 fn write(gpu: &Gpu, texture: &Texture, figures: &[Figure]) {
     let numbers = edge_field::bake(figures, texture.size).into_flattened();
     let bytes: Vec<u8> = numbers.into_iter().flat_map(|number| f16::from_f32(number).to_le_bytes()).collect();
-    texture.write(gpu, 0, 0, texture.size.x, &bytes);
+    texture.write(gpu, 0, UVec2::ZERO, texture.size.x, &bytes);
 }
 
 impl Outlines {

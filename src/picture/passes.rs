@@ -16,7 +16,7 @@ use super::shading::Bound;
 use super::wiring::{Call, Input};
 use crate::attribute::Scope;
 use crate::clock::Time;
-use crate::gpu::{Gpu, PipelineRecipe, Recorder, Resources, Texture, Watchdog};
+use crate::gpu::{Gpu, Halver, PipelineRecipe, Recorder, Resources, Texture, Watchdog};
 use crate::media::{Painting, Precision, Routine, Shader};
 use crate::problem::Problem;
 
@@ -29,10 +29,10 @@ pub struct Passes {
     bounds: Vec<Arc<Bound>>,
     programs: Vec<Arc<Program>>,
     /// For each buffer that has mipmaps, what draws them.
-    halvers: Vec<Option<Arc<Program>>>,
+    halvers: Vec<Option<Halver>>,
     pub formats: Vec<Format>,
     pool: Arc<BufferPool>,
-    /// One pixel of each buffer's format, for rehearsing.
+    /// One of each buffer's format, for rehearsing.
     stand_ins: Vec<Arc<Pad>>,
 }
 
@@ -112,23 +112,6 @@ fn program(
     Program { pipeline, without_mipmaps: None, textures: textures.clone(), uniforms, suspects }
 }
 
-/// Draws a mipmap from the one before it.
-fn halver(gpu: &Gpu, precision: Precision) -> Program {
-    let wgsl = [include_str!("../../shaders/buffer.wgsl"), include_str!("../../shaders/buffer_mipmap.wgsl")];
-    let (module, textures) = (gpu.create_shader(wgsl.concat()), gpu.texture_layout(1));
-    let pipeline = gpu.create_pipeline(&PipelineRecipe {
-        color: Some(texture_format(gpu, precision).into()),
-        ..PipelineRecipe::new(&module, &[&Recorder::uniform_layout(gpu), &textures], &[])
-    });
-    Program {
-        pipeline,
-        without_mipmaps: None,
-        textures,
-        uniforms: Graph::OWN_UNIFORMS,
-        suspects: Arc::default(),
-    }
-}
-
 impl Lowering<'_> {
     pub(super) fn passes(
         &mut self,
@@ -180,8 +163,7 @@ impl Passes {
             );
         }
         for &Format { precision, has_mipmaps, .. } in &self.formats {
-            let halver =
-                || resources.get_or_make(format!("halver {precision:?}"), || Ok(halver(gpu, precision)));
+            let halver = || Halver::shared(resources, texture_format(gpu, precision));
             self.halvers.push(has_mipmaps.then(halver).transpose()?);
             self.stand_ins.push(BufferPool::stand_in(resources, precision)?);
         }
@@ -196,7 +178,7 @@ impl Passes {
             leases
                 .iter()
                 .flat_map(|lease| lease.pad.levels.iter())
-                .for_each(|level| _ = painter.recorder.pass_on(&level.view, Some(Vec4::ZERO)));
+                .for_each(|level| _ = painter.recorder.pass_on(&level.texture.view, Some(Vec4::ZERO)));
             Buffers { leases, drawn: None, time: None }
         })
     }
@@ -220,10 +202,9 @@ impl Passes {
         painter.draw_unwarped(&self.programs[index], &target.view, size, vertices);
     }
 
-    fn halve(&self, buffer: usize, painter: &mut Painter, from: &Texture, to: &Texture) {
+    fn halve(&self, buffer: usize, painter: &mut Painter, Pad { levels, .. }: &Pad) {
         if let Some(halver) = &self.halvers[buffer] {
-            painter.push_texture(from, Sampling::Smooth);
-            painter.draw_unwarped(halver, &to.view, to.size, 6);
+            halver.draw(&mut painter.recorder, levels, 0..levels.len() - 1);
         }
     }
 
@@ -256,24 +237,20 @@ impl Passes {
         }
         for (index, pass) in self.shader.passes.iter().enumerate() {
             let target = self.pool.lease(self.formats[pass.buffer]);
-            self.draw_pass(index, painter, &target.pad.levels[0], values, &|origin| match origin {
+            self.draw_pass(index, painter, &target.pad.levels[0].texture, values, &|origin| match origin {
                 Origin::Buffer { piece: None, buffer } => &buffers.leases[*buffer].pad.texture,
                 _ => picture_of(origin),
             });
-            target
-                .pad
-                .levels
-                .windows(2)
-                .for_each(|pair| self.halve(pass.buffer, painter, &pair[0], &pair[1]));
+            self.halve(pass.buffer, painter, &target.pad);
             buffers.leases[pass.buffer] = target;
         }
     }
 
     pub fn rehearse(&self, painter: &mut Painter, values: Values<'_>, stand_in: &Texture) {
         for (index, pass) in self.shader.passes.iter().enumerate() {
-            let target = &self.stand_ins[pass.buffer].texture;
-            self.draw_pass(index, painter, target, values, &|_| stand_in);
-            self.halve(pass.buffer, painter, stand_in, target);
+            let target = &self.stand_ins[pass.buffer];
+            self.draw_pass(index, painter, &target.levels[0].texture, values, &|_| stand_in);
+            self.halve(pass.buffer, painter, target);
         }
     }
 }

@@ -89,7 +89,7 @@ impl InputTap {
 
     /// Gives the inputs of `resources` the newest pictures.
     pub fn relay_to(&self, resources: &Resources) {
-        let sources = self.0.upgrade().map(|inputs| locked(&inputs.0).clone()).unwrap_or_default();
+        let sources = self.0.upgrade().map_or_default(|inputs| locked(&inputs.0).clone());
         for source in sources {
             let own = LiveInput::named(&source.name, resources);
             if locked(&own.state).layers > 0 {

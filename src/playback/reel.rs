@@ -58,7 +58,7 @@ impl Reel {
         }
         let openings = Cache::default();
         openings.set(0, read_opening(&clip, reader.as_mut(), 0).map_err(|why| file.place().problem(why))?);
-        let fault = clip.facts.fault.clone().map(OnceLock::from).unwrap_or_default();
+        let fault = clip.facts.fault.clone().map_or_default(OnceLock::from);
         let shelf = Arc::new(Shelf { clip, fault });
         let reel = Self {
             shelf,

@@ -28,7 +28,7 @@ impl Mixer {
         canvas: UVec2,
         decks: usize,
     ) -> Result<(Self, Vec<Problem>), Problem> {
-        let feeds = resources.peek::<FeedSizes>("").map_or(Vec::new(), |sizes| sizes.0.clone());
+        let feeds = resources.peek::<FeedSizes>("").map_or_default(|sizes| sizes.0.clone());
         let (mut stacks, mut problems) = (Vec::<(UVec2, _, _)>::new(), None);
         for &size in [canvas].iter().chain(&feeds) {
             if stacks.iter().all(|(known, ..)| *known != size) {

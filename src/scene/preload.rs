@@ -131,7 +131,7 @@ impl SceneManager {
             scene.rehearse(painter, stage);
             if index % batch == 0 {
                 let submission = painter.recorder.submit();
-                painter.recorder.gpu.wait_for(Some(submission));
+                painter.recorder.gpu.wait_for(submission);
             }
             preload.step(self.names.get(index), count);
         }

@@ -56,7 +56,7 @@ impl World {
             self.playing.remove(&id);
             return Ok(());
         };
-        let wanted = body.own_values().map(|_| body.own::<Playback>().animation).unwrap_or_default();
+        let wanted = body.own_values().map_or_default(|_| body.own::<Playback>().animation);
         let clips = model.clips(&wanted).map_err(Problem::new)?;
         // What the old clips moved and the new ones do not goes back to rest.
         let old = self.playing.remove(&id).filter(|old| *old != clips).unwrap_or_default();

@@ -100,7 +100,7 @@ impl World {
         let turned = std::mem::take(&mut self.nodes.poses[ROOT as usize]);
         self.touch(ROOT);
         self.reframe();
-        let pivot = self.framing.as_mut().map(|framing| framing.exhibit()).unwrap_or_default();
+        let pivot = self.framing.as_mut().map_or_default(|framing| framing.exhibit());
         self.nodes.poses[ROOT as usize] = Pose { pivot, ..turned };
         self.touch(ROOT);
     }

@@ -116,7 +116,7 @@ impl World {
 
     pub(super) fn make_room(&self, more: usize) -> Result<(), Problem> {
         let too_many = || Problem::new(format!("a world holds at most {MOST_OBJECTS} nodes"));
-        (self.count().saturating_add(more) <= MOST_OBJECTS + 1).then_some(()).ok_or_else(too_many)
+        (self.count().saturating_add(more) <= MOST_OBJECTS + 1).ok_or_else(too_many)
     }
 
     /// The caller has made room, and `parent` lives.

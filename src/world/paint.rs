@@ -50,7 +50,7 @@ impl Material {
     fn uniforms(&self) -> Vec<Vec4> {
         let rows = |map: Option<&Map>| {
             let ([x, y, shift], second) =
-                map.map(|map| (map.transform.to_cols_array_2d(), map.uses_second_uv)).unwrap_or_default();
+                map.map_or_default(|map| (map.transform.to_cols_array_2d(), map.uses_second_uv));
             [0, 1].map(|row| Vec4::new(x[row], y[row], shift[row], second.into()))
         };
         let surface = Vec4::new(self.metallic, self.roughness, self.cutoff, self.normal_scale);

@@ -125,7 +125,7 @@ impl World {
         self.restructure();
         let body = &mut self.nodes.bodies[id.slot as usize];
         (body.mesh, body.worn) = (model.as_ref().and_then(|model| model.lone_mesh()), worn);
-        let old = body.extras.as_mut().map(|extras| std::mem::take(&mut extras.inner)).unwrap_or_default();
+        let old = body.extras.as_mut().map_or_default(|extras| std::mem::take(&mut extras.inner));
         self.shed(id, old)?;
         if let Some(model) = model.filter(|model| model.inner_nodes() > 0) {
             self.nodes.bodies[id.slot as usize].extras_mut().inner = self.unfold(id, &model);

@@ -129,7 +129,7 @@ impl Findings {
         let width = self.scenes.iter().map(|scene| scene.name.chars().count()).max().unwrap_or(0);
         for scene in &self.scenes {
             let entering =
-                scene.transition_ms.map(|cost| format!(", {cost:.1} in its transition")).unwrap_or_default();
+                scene.transition_ms.map_or_default(|cost| format!(", {cost:.1} in its transition"));
             let (name, verdict) = (&scene.name, if scene.holds { "holds" } else { "SLOW " });
             terminal::result(format_args!(
                 "{verdict}  {name:width$}  {:6.1} of {:.1} ms{entering}",
@@ -187,8 +187,7 @@ pub fn run(own: Show, arguments: &Arguments) -> Result<(), Error> {
             findings.problems.push(Problem::new("the check was stopped before its end"));
         }
     }
-    findings.problems =
-        Error::unless_empty(findings.problems).err().map(|error| error.problems).unwrap_or_default();
+    findings.problems = Error::unless_empty(findings.problems).err().map_or_default(|error| error.problems);
     let slow = findings.scenes.iter().filter(|scene| !scene.holds && arguments.strict);
     let slow: Vec<_> =
         slow.map(|scene| Problem::new(format!("`{}` does not hold the frame rate", scene.name))).collect();

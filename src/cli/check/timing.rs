@@ -150,7 +150,7 @@ impl Examiner {
             Some(Trial::Whole) => {
                 self.frame_ms = cost;
                 let stack = engine.scenes().stack(self.scene).filter(|_| cost > budget_ms);
-                match &stack.map(|stack| stack.burdens()).unwrap_or_default()[..] {
+                match &stack.map_or_default(|stack| stack.burdens())[..] {
                     &[burden] => self.savings.push(Saving { burden, ms: cost }),
                     burdens => {
                         self.trials.extend(burdens.iter().take(MOST_SUSPECTS).copied().map(Trial::Without))

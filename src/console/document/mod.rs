@@ -49,7 +49,7 @@ fn read(path: &Path) -> Result<Arc<str>, Problem> {
 }
 
 fn first_message(error: Error) -> String {
-    error.problems.into_iter().next().map(|problem| problem.message).unwrap_or_default()
+    error.problems.into_iter().next().map_or_default(|problem| problem.message)
 }
 
 impl Draft {

@@ -133,7 +133,7 @@ impl Outline {
                 },
                 path: node.path.into(),
                 kind: kind_of(edition.table(&origin), otherwise),
-                help: node.of_type.map(|of_type| of_type.help.clone()).unwrap_or_default(),
+                help: node.of_type.map_or_default(|of_type| of_type.help.clone()),
                 owner: node.path.split_once('/').and_then(|(layer, _)| outline.place_of(layer)),
                 parent: None,
                 schema: node.schema.into(),

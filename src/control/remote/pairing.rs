@@ -31,8 +31,7 @@ fn qr_code(text: &str) -> Option<String> {
 pub fn invite(listening: SocketAddr, token: Option<&str>, tell: Tell) {
     let own = Some(listening.ip()).filter(|ip| !ip.is_unspecified()).or_else(own_address);
     let address = SocketAddr::new(own.unwrap_or(Ipv4Addr::LOCALHOST.into()), listening.port());
-    let link =
-        format!("http://{address}/{}", token.map(|token| format!("?token={token}")).unwrap_or_default());
+    let link = format!("http://{address}/{}", token.map_or_default(|token| format!("?token={token}")));
     tell("http", &format!("listening on {listening}"));
     tell("remote", &format!("{link}{}", qr_code(&link).unwrap_or_default()));
     if listening.ip().is_loopback() {

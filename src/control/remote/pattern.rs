@@ -117,7 +117,7 @@ impl Step {
 impl Pattern {
     pub fn parse(text: &str) -> Result<Self, String> {
         let folded = name::fold(text.trim());
-        let levels = folded.strip_prefix('/').unwrap_or(&folded).trim_end_matches('/').split('/');
+        let levels = folded.trim_prefix('/').trim_end_matches('/').split('/');
         if text.len() > LONGEST || levels.clone().count() > MOST_STEPS {
             return Err(format!("a pattern has at most {LONGEST} characters and {MOST_STEPS} levels"));
         }

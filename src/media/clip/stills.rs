@@ -40,7 +40,7 @@ impl Numbered {
     /// In the order of their numbers, which may start anywhere and have gaps.
     pub fn files(&self) -> Vec<PathBuf> {
         let numbered = |entry: &String| {
-            let number = name::fold(entry).strip_prefix(&self.before)?.strip_suffix(&self.after)?.parse();
+            let number = name::fold(entry).strip_circumfix(&self.before, &self.after)?.parse();
             Some((number.ok()?, self.folder.join(entry)))
         };
         let mut files: Vec<(u64, PathBuf)> =

@@ -43,8 +43,7 @@ fn from_linear(image: DynamicImage) -> RgbaImage {
 fn check_size((width, height): (u32, u32), bytes_per_pixel: u8) -> Result<(), String> {
     let pixels = u64::from(width) * u64::from(height);
     let fits = (1..=MOST_PIXELS).contains(&pixels) && pixels * u64::from(bytes_per_pixel) <= MOST_PIXELS * 8;
-    fits.then_some(())
-        .ok_or_else(|| format!("{width}x{height} is outside the limit of 1 to {MOST_PIXELS} pixels and 2 GB"))
+    fits.ok_or_else(|| format!("{width}x{height} is outside the limit of 1 to {MOST_PIXELS} pixels and 2 GB"))
 }
 
 fn decode(bytes: Vec<u8>, named: Option<ImageFormat>) -> Result<RgbaImage, Box<dyn std::error::Error>> {

@@ -4,9 +4,7 @@ use naga::{Module, Statement};
 
 pub fn validate(module: &Module) -> Result<naga::valid::ModuleInfo, (String, Option<naga::Span>)> {
     use naga::valid::{Capabilities, ValidationFlags, Validator};
-    // For packing half floats, which nearly every GPU can.
-    let capabilities = Capabilities::default() | Capabilities::SHADER_FLOAT16_IN_FLOAT32;
-    let mut validator = Validator::new(ValidationFlags::all(), capabilities);
+    let mut validator = Validator::new(ValidationFlags::all(), Capabilities::default());
     validator
         .validate(module)
         .map_err(|error| (causes(error.as_inner()), error.spans().last().map(|(span, _)| *span)))

@@ -6,7 +6,7 @@ use winit::event::WindowEvent;
 use winit::event_loop::ActiveEventLoop;
 use winit::window::WindowId;
 
-use super::App;
+use super::{App, Played};
 use crate::control::{is_interrupted, translate_key};
 use crate::output::desk::Desk;
 use crate::output::guest::Act;
@@ -59,13 +59,13 @@ impl App<'_, '_> {
 
     /// Once a show is over, starts the guest's next in the same windows. Says whether there is one.
     pub(super) fn play_next(&mut self, event_loop: &ActiveEventLoop) -> Result<bool, Error> {
-        let (Some(visit), true) = (&mut self.visit, self.is_ending && !is_interrupted()) else {
-            return Ok(false);
-        };
-        let Some(sink) = self.thread.take().map(|thread| thread.join()).transpose()? else {
-            return Ok(false);
-        };
-        let Some(Act { job, options, listener }) = visit.guest.next_act()? else { return Ok(false) };
+        let goes_on = (self.is_ending || self.is_changing) && !is_interrupted();
+        let Some(visit) = self.visit.as_mut().filter(|_| goes_on) else { return Ok(false) };
+        let Some(thread) = self.thread.take() else { return Ok(false) };
+        let Played { sink, outcome } = thread.join()?;
+        let failure = if self.is_changing { outcome.err() } else { outcome.map(|()| None)? };
+        let Some(Act { job, options, listener }) = visit.guest.next_act(failure)? else { return Ok(false) };
+        self.is_changing = true;
         let (sender, requests) = crossbeam_channel::unbounded();
         self.desk = Desk::new(sender, options.keys, options.venue, options.canvas);
         (self.seating.canvas, self.later_listener, self.is_ending) = (options.canvas, Some(listener), false);

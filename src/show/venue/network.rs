@@ -35,8 +35,7 @@ pub struct Network {
 /// Reads `[ADDR:]PORT`. With no address, it is loopback.
 pub fn parse_port(text: &str) -> Result<SocketAddr, String> {
     let text = text.trim();
-    let local =
-        text.strip_prefix("localhost:").unwrap_or(text).parse().map(|port| (Ipv4Addr::LOCALHOST, port));
+    let local = text.trim_prefix("localhost:").parse().map(|port| (Ipv4Addr::LOCALHOST, port));
     (local.map(SocketAddr::from).or_else(|_| text.parse()))
         .map_err(|_| "expected a port like 9000, or an address and a port like 0.0.0.0:9000".into())
 }

@@ -125,11 +125,10 @@ impl RealObject {
         let model = shape.or_else(|| read_named(&mut table, "model", file, Model::load));
         let model = model.filter(|model| {
             let fits = (1..=MOST_TRIANGLES).contains(&model.triangles());
-            fits.then_some(())
-                .ok_or_else(|| {
-                    table.report("model", format!("the object needs 1 to {MOST_TRIANGLES} triangles"))
-                })
-                .is_ok()
+            fits.ok_or_else(|| {
+                table.report("model", format!("the object needs 1 to {MOST_TRIANGLES} triangles"))
+            })
+            .is_ok()
         });
         table.finish("object");
         Some(Self::of(&model?, Affine3A::from_scale_rotation_translation(scale.0, turn(rotation), position)))

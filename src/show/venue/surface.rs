@@ -178,7 +178,7 @@ impl Trim {
                 .into_iter()
                 .filter_map(|mask| Mask::read(mask, file))
                 .collect(),
-            edge_blend: table.table(EDGE_BLEND).map(read_blend).unwrap_or_default(),
+            edge_blend: table.table(EDGE_BLEND).map_or_default(read_blend),
             wires,
         };
         (trim, own.read())

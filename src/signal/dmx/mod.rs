@@ -44,7 +44,7 @@ pub struct DmxFrame<'a> {
 }
 
 fn require(holds: bool, otherwise: &'static str) -> Result<(), Malformed> {
-    holds.then_some(()).ok_or(Malformed(otherwise))
+    holds.ok_or(Malformed(otherwise))
 }
 
 /// A packet's fixed part, in which any offset can be read.

@@ -38,6 +38,7 @@ impl ShadowMaps {
             format: DEPTH,
             usage: wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::TEXTURE_BINDING,
             view_formats: &[],
+            texture_binding_view_dimension: None,
         });
         let view = |dimension, base_array_layer, array_layer_count| {
             texture.create_view(&wgpu::TextureViewDescriptor {

@@ -17,7 +17,10 @@ use crate::support::{Folder, Running, assert_same, centre, eventually, quarters}
 const SCALE: f32 = 0.5;
 
 fn start(desktop: &Desktop, folder: &Folder, arguments: &str) -> Running {
-    let mut program: Command = folder.logged_program(arguments);
+    launch(desktop, folder, &mut folder.logged_program(arguments))
+}
+
+fn launch(desktop: &Desktop, folder: &Folder, program: &mut Command) -> Running {
     let running = desktop.start(
         program
             .env("THROWLIGHT_STATE", folder.path(".state"))
@@ -166,6 +169,27 @@ fn another_show_plays_in_the_same_windows_and_on_the_same_port() {
     UdpSocket::bind("127.0.0.1:0").unwrap().send_to(b"/next\0\0\0,\0\0\0", address).unwrap();
     eventually([255, 255, 0], || centre(&output(&desktop)));
     assert_eq!((windows().lines().count(), windows()), (2, before));
+}
+
+#[test]
+fn a_show_that_fails_to_load_leads_back_to_the_one_before_it() {
+    let taken = UdpSocket::bind("127.0.0.1:0").unwrap();
+    let port_in_use = format!("osc.listen = '{}'", taken.local_addr().unwrap());
+    // One fails before its scenes load, and the other, on the plainest GPU, while they do.
+    for (size, venue) in [("[96, 54]", &*port_in_use), ("[16384, 54]", "[[output]]\nsize = [96, 54]")] {
+        let (desktop, [real, guide]) = (Desktop::bare(), [(); 2].map(|()| Folder::with_show(TWO_SCENES)));
+        for folder in [&real, &guide] {
+            folder.write("next/next.toml", format!("size = {size}\n[[scene]]\nbackground = 'lime'"));
+            folder.write("next/venue.toml", venue);
+        }
+        let mut program = real.logged_program("edit . --scene blue");
+        let _program = launch(&desktop, &real, program.env("THROWLIGHT_PLAIN_GPU", "1"));
+        Hands::new(&desktop, &guide).control(Key::O).enter("next/next.toml").click("Stop");
+        uncover_output(&desktop);
+        // Opened afresh, it is on its first scene.
+        eventually([255, 0, 0], || centre(&output(&desktop)));
+        has_title(&desktop, "show.toml");
+    }
 }
 
 #[test]

@@ -27,7 +27,7 @@ pub fn is_in_own_network() -> bool {
     inside.args(["--exact", std::thread::current().name().unwrap()]).env(IS_INSIDE, "1");
     let output =
         inside.env("PATH", format!("{}:/usr/sbin:/sbin", std::env::var("PATH").unwrap())).output().unwrap();
-    let said = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
+    let said = String::from_utf8_lossy_owned([output.stdout, output.stderr].concat());
     assert!(said.contains("1 passed"), "{said}");
     false
 }

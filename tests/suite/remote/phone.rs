@@ -123,7 +123,7 @@ fn three_hundred_scenes_with_awkward_names_stay_text() {
         "a \"quoted\" & 'odd' ${name}",
     ];
     let scene = |index: usize| {
-        let label = labels.get(index).map(|label| format!("label = {}\n", json!(label))).unwrap_or_default();
+        let label = labels.get(index).map_or_default(|label| format!("label = {}\n", json!(label)));
         let [from, to] = [index * 47 % 360, index * 47 % 360 + 70];
         let layer = format!(
             "type = 'gradient', start_color = 'hsl({from} 60% 20%)', end_color = 'hsl({to} 70% 55%)'"

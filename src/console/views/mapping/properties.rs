@@ -35,8 +35,7 @@ impl Console {
         }
         let (text, known) = (&editor.saved().text, &mut self.views.mapping.plain);
         known.take_if(|(of, _)| !Arc::ptr_eq(of, text));
-        let read =
-            || (text.clone(), Rc::new(ShowText::new(text).map(|text| text.plain()).unwrap_or_default()));
+        let read = || (text.clone(), Rc::new(ShowText::new(text).map_or_default(|text| text.plain())));
         table_at(&known.get_or_insert_with(read).1, origin)[key].clone()
     }
 
@@ -90,10 +89,7 @@ impl Console {
             "display",
             [AUTOMATIC.into()].into_iter().chain(self.displays.clone()).collect(),
         );
-        let size = editor.venue().outputs[place]
-            .size
-            .map(|size| format!("{}x{}", size.x, size.y))
-            .unwrap_or_default();
+        let size = editor.venue().outputs[place].size.map_or_default(|size| format!("{}x{}", size.x, size.y));
         if let Some(size) = widgets::form_line(ui, "size", |ui, label| widgets::text(ui, label, &size, false))
         {
             self.try_in_venue(

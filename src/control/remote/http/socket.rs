@@ -87,7 +87,7 @@ impl Session {
             Text::Query { .. } => return Ok(()),
         };
         let is_long = matches!(&question, Question::Listen(_, it) | Question::Ignore(_, it) if it.len() > super::super::watch::LONGEST);
-        (is_long || self.line.put(question)).then_some(()).ok_or_else(Failure::busy)
+        (is_long || self.line.put(question)).ok_or_else(Failure::busy)
     }
 
     /// Gives what there is to say at once.

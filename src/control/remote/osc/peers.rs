@@ -161,7 +161,7 @@ impl Peers {
     pub fn send(&mut self, engine: &mut Engine, changes: &Changes) {
         self.follow(engine.venue());
         let mut own = vec![Vec::new(); self.links.len()];
-        for message in engine.outbox.as_mut().map(std::mem::take).unwrap_or_default() {
+        for message in engine.outbox.as_mut().map_or_default(std::mem::take) {
             let names = self.links.iter().map(|link| &link.peer.name);
             match names.clone().position(|name| name::fold(name) == name::fold(&message.role)) {
                 Some(place) => own[place].push((message.address, message.args.into())),

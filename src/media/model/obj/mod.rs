@@ -61,7 +61,7 @@ pub fn load(file: &MediaFile) -> Result<Model, Problem> {
     let (mut pieces, _) = loaded.map_err(|error| {
         file.place().at_line(tidy.line).problem(tidy.fault.clone().unwrap_or_else(|| error.to_string()))
     })?;
-    let mesh = pieces.pop().map(|piece| piece.mesh).unwrap_or_default();
+    let mesh = pieces.pop().map_or_default(|piece| piece.mesh);
 
     let mut links = Links::new(links::find);
     let (materials, indices) = materials(file, &tidy, &mut links);

@@ -45,7 +45,7 @@ impl Expander {
     fn spend(&mut self, tokens: usize) -> Result<(), String> {
         self.spent += tokens;
         let refusal = || format!("macros expand past the limit of {MOST_TOKENS} tokens");
-        (self.spent <= MOST_TOKENS).then_some(()).ok_or_else(refusal)
+        (self.spent <= MOST_TOKENS).ok_or_else(refusal)
     }
 
     /// Takes the arguments of a call off `waiting`, if one follows.
@@ -210,7 +210,7 @@ pub fn check(glsl: &str) -> Result<(), Failure> {
             let refusal = || {
                 format!("macros expand to more than the limit of {MOST_CHAINED} chained or nested operations")
             };
-            (Nesting::of(&expanded.join(" ")).depth <= MOST_CHAINED).then_some(()).ok_or_else(refusal)
+            (Nesting::of(&expanded.join(" ")).depth <= MOST_CHAINED).ok_or_else(refusal)
         });
         if let Err(message) = outcome {
             let lines = glsl[since..run[read.saturating_sub(1)].offset].matches('\n').count();

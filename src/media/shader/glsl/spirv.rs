@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use glslang::{Compiler, CompilerOptions, ShaderInput, ShaderSource, ShaderStage};
-use naga_spirv::valid::{Capabilities, ValidationFlags, Validator};
+use naga::valid::{Capabilities, ValidationFlags, Validator};
 use spirv::{GlslStd450Op, Op};
 
 use crate::faults::contain;
@@ -58,7 +58,7 @@ fn check_length(words: &[u32]) -> Result<(), Failure> {
     let lengths = ops.split(|op| *op == Some(Op::Function)).skip(1).map(<[_]>::len);
     let [each, all] = MOST_OPERATIONS;
     let fits = lengths.clone().all(|length| length <= each) && lengths.sum::<usize>() <= all;
-    fits.then_some(()).ok_or_else(|| {
+    fits.ok_or_else(|| {
         Failure::Other(format!("this is past the limit of {each} operations in a function, or {all} in all"))
     })
 }
@@ -94,7 +94,7 @@ fn mend(words: &[u32]) -> Vec<u32> {
 }
 
 fn to_wgsl(words: Vec<u32>) -> Result<String, String> {
-    let mut module = naga_spirv::front::spv::Frontend::new(words.into_iter(), &Default::default())
+    let mut module = naga::front::spv::Frontend::new(words.into_iter(), &Default::default())
         .parse()
         .map_err(|error| causes(&error))?;
     module.entry_points.clear();
@@ -107,7 +107,7 @@ fn to_wgsl(words: Vec<u32>) -> Result<String, String> {
     }
     let mut validator = Validator::new(ValidationFlags::all(), Capabilities::default());
     let info = validator.validate(&module).map_err(|error| causes(error.as_inner()))?;
-    naga_spirv::back::wgsl::write_string(&module, &info, naga_spirv::back::wgsl::WriterFlags::empty())
+    naga::back::wgsl::write_string(&module, &info, naga::back::wgsl::WriterFlags::empty())
         .map_err(|error| error.to_string())
 }
 

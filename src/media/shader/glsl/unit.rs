@@ -93,7 +93,7 @@ impl<'a> Unit<'a> {
 
     fn glsl(&self, code: &str, main: &str) -> String {
         let declare = |Declared { of_type, name, length, .. }: &Declared| {
-            let length = length.map(|length| format!("[{length}]")).unwrap_or_default();
+            let length = length.map_or_default(|length| format!("[{length}]"));
             format!("{} {}{length};\n", names::provided(of_type).as_ref().unwrap_or(of_type), spelling(name))
         };
         let strays = self
