@@ -23,6 +23,10 @@ pub fn ffmpeg(folder: &Path, arguments: &str) {
 /// Two seconds of 1080p, as `count` files.
 pub fn write_clips(folder: &Path, codec: &str, count: usize) {
     ffmpeg(folder, &format!("-f lavfi -i testsrc2=s=1920x1080:r=30:d=2,noise=alls=14:allf=t {codec} 0.mov"));
+    link_copies(folder, count);
+}
+
+fn link_copies(folder: &Path, count: usize) {
     (1..count)
         .for_each(|n| std::fs::hard_link(folder.join("0.mov"), folder.join(format!("{n}.mov"))).unwrap());
 }
@@ -66,11 +70,15 @@ pub fn four_layers(report: &mut Report) {
     let least = cpu_a_frame(&gpu, FRAMES, |_| floor.draw(target.view(), [Vec2::ZERO; 4].into_iter(), 0.6));
     let detail = format!("{hap:.1} CPU ms against {least:.1}; four of H.264 take {:.1}", play(H264));
     report.at_most("4 HAP layers: times a bare BC1 pass", hap / least, 1.3, &detail);
-    stalls(report, &gpu);
+}
+
+pub fn cuts_and_loops(report: &mut Report) {
+    [4, 40].into_iter().for_each(|scenes| stalls(report, &Gpu::open().unwrap(), scenes));
 }
 
 /// Plays four 720p clips against the clock, side by side on a canvas so small that drawing hardly counts.
-fn stalls(report: &mut Report, gpu: &Gpu) {
+/// Every scene has files of its own, so in a large show only a few can stand by.
+fn stalls(report: &mut Report, gpu: &Gpu, scenes: usize) {
     let scratch = tempfile::tempdir().unwrap();
     let folder = scratch.path();
     // The middle of each frame is a grey so far from its neighbours that no encoder takes them for one.
@@ -78,11 +86,11 @@ fn stalls(report: &mut Report, gpu: &Gpu) {
                    color=s=2x2:r=30:d=2,geq=lum=40+55*(N-4*floor(N/4)):cb=128:cr=128,scale=640:360[grey];\
                    [under][grey]overlay=320:180";
     ffmpeg(folder, &format!("-filter_complex {picture} {H264} -b:v 5.5M 0.mov"));
-    (1..4).for_each(|n| std::fs::hard_link(folder.join("0.mov"), folder.join(format!("{n}.mov"))).unwrap());
+    link_copies(folder, 4 * scenes);
     let beside =
-        |n: u32| format!("{}scale = 0.25\nposition = [{}, 0.5]\n", layer(n), 0.125 + 0.25 * n as f32);
-    let scene: String = (0..4).map(beside).collect();
-    write_show(folder, std::iter::repeat_n(scene.replace("0.6\n", "1\n"), 4));
+        |n: usize| format!("{}scale = 0.25\nposition = [{}, 0.5]\n", layer(n), 0.125 + 0.25 * (n % 4) as f32);
+    let scene = |place: usize| (4 * place..4 * place + 4).map(beside).collect::<String>();
+    write_show(folder, (0..scenes).map(|place| scene(place).replace("0.6\n", "1\n")));
     let mut show = Show::new().with_file(folder).unwrap();
     show.settings.size = [128, 72].into();
     let target = Offscreen::new(gpu, show.settings.size).unwrap();
@@ -105,8 +113,9 @@ fn stalls(report: &mut Report, gpu: &Gpu) {
         f64::from(longest)
     };
     play(None, 30);
-    report.at_most("4 H.264 layers: frames a picture stands as they loop", play(None, 300), 1.0, "");
-    for (what, places) in [("to the next scene", [2, 3, 4, 1]), ("to any other", [3, 1, 3, 1])] {
+    report.at_most(&format!("{scenes} scenes of 4 H.264: frames a picture stands"), play(None, 200), 1.0, "");
+    let far = [scenes / 2, scenes, scenes / 2];
+    for (what, places) in [("to the next scene", [2, 3, 4]), ("to any other", far)] {
         let longest = places.map(|place| play(Some(place), 30)).into_iter().fold(0.0, f64::max);
         report.at_most(&format!("  after a cut {what}"), longest, 2.0, "");
     }

@@ -41,7 +41,7 @@ fn race<const N: usize>(folder: &Path, layers: [String; N]) -> [(f64, u32); N] {
 }
 
 fn compare(report: &mut Report, what: &str, (ours, base): (f64, f64), target: f64) {
-    report.at_most(what, ours / base, target, &format!("{ours:.1} ms against {base:.1} ms"));
+    report.at_most(what, ours / base, target, &format!("{ours:.2} ms against {base:.2} ms"));
 }
 
 pub fn built_in(report: &mut Report) {

@@ -74,7 +74,7 @@ pub fn against_the_floor(report: &mut Report) {
             };
             let (ours, floors): (Vec<_>, Vec<_>) = (0..FRAMES).map(time_both).unzip();
             let (ours, floor) = (median(ours), median(floors));
-            let detail = format!("{ours:.1} ms against {floor:.1} ms");
+            let detail = format!("{ours:.2} ms against {floor:.2} ms");
             report.at_most(
                 &format!("{layers} moving layers, {kind}: times the floor"),
                 ours / floor,

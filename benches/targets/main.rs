@@ -40,6 +40,8 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     #[cfg(feature = "video")]
     ("clip-layers", clips::four_layers),
     #[cfg(feature = "video")]
+    ("clip-stalls", clips::cuts_and_loops),
+    #[cfg(feature = "video")]
     ("clip-library", clips::library),
     #[cfg(feature = "video")]
     ("mixed", interfaces::mixed),
@@ -49,6 +51,7 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("writing", interfaces::writing),
     ("wiring", wiring::connections),
     ("world-work", worlds::own_work),
+    ("world-wires", worlds::wired),
     ("world-start", worlds::start_up),
     ("colour-chain", graph::colour_chain),
     ("reload", graph::reload),

@@ -1,11 +1,10 @@
 //! What mapping adds to a frame of one moving 1080p layer.
 
-use cpu_time::ProcessTime;
 use serde_json::json;
 use throwlight::{Command, Gpu, Offscreen, Target};
 
 use crate::layers::{SIZE, load, moves, scene, write_images};
-use crate::measure::{Report, median, milliseconds};
+use crate::measure::{Report, cost, median, milliseconds};
 
 const FRAMES: u64 = 31;
 const TRIMMED: &str = "[[output]]\ncorners = [[0.004, 0.006], [0.998, 0.001], [0.995, 0.997], [0.001, 0.993]]
@@ -45,23 +44,20 @@ pub fn surfaces_and_blends(report: &mut Report) {
         format!("{TRIMMED}\n{TRIMMED}"),
     ];
     let mut runs = venues.map(|venue| (load(&gpu, folder.path(), &scene("a", 0..1), &venue), Vec::new()));
-    // In turns, so that all meet the same machine. A software GPU's work is the process's own.
+    // In turns, so that all meet the same machine.
     for frame in 0..FRAMES {
         for (engine, times) in &mut runs {
             let outputs = engine.venue().output_names().zip(&walls).enumerate();
             let targets: Vec<_> =
                 outputs.map(|(output, (_, wall))| Target::new(output, wall.view())).collect();
-            let started = ProcessTime::now();
-            engine.frame_on(frame, &moves(1, frame), &targets);
-            gpu.wait();
-            times.push(milliseconds(started.elapsed()));
+            times.push(cost(&gpu, || _ = engine.frame_on(frame, &moves(1, frame), &targets)));
         }
     }
     let [plain, trimmed, one, many, shrunken, two] = runs.map(|(_, times)| median(times));
-    let detail = format!("{trimmed:.1} ms against {plain:.1} ms; two such outputs, {two:.1} ms");
+    let detail = format!("{trimmed:.2} ms against {plain:.2} ms; two such outputs, {two:.2} ms");
     report.at_most("pinned, masked and blended: times a plain output", trimmed / plain, 1.3, &detail);
     for (what, cost) in [("a part", many), ("all", shrunken)] {
-        let detail = format!("{cost:.1} ms against {one:.1} ms");
+        let detail = format!("{cost:.2} ms against {one:.2} ms");
         report.at_most(
             &format!("500 surfaces, each {what} of the canvas: times one"),
             cost / one,

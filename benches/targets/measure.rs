@@ -24,6 +24,14 @@ pub fn finished(gpu: &Gpu, draw: impl FnOnce()) -> f64 {
     milliseconds(started.elapsed())
 }
 
+/// The same, but on a software GPU the CPU time, which is steadier and holds all of its work.
+pub fn cost(gpu: &Gpu, draw: impl FnOnce()) -> f64 {
+    let started = cpu_time::ProcessTime::now();
+    let waited = finished(gpu, draw);
+    let is_software = gpu.device.adapter_info().device_type == throwlight::wgpu::DeviceType::Cpu;
+    if is_software { milliseconds(started.elapsed()) } else { waited }
+}
+
 #[derive(Default)]
 pub struct Report {
     pub misses: usize,

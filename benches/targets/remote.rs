@@ -27,7 +27,7 @@ fn http(server: SocketAddr, line: &str, body: &str) -> Option<Vec<u8>> {
 }
 
 /// Plays `scenes` scenes of four layers each while `drive` runs, and gives the statistics.
-fn play(scenes: usize, drive: impl FnOnce(SocketAddr)) -> Value {
+fn play(scenes: usize, options: &[&str], drive: impl FnOnce(SocketAddr)) -> Value {
     let folder = tempfile::tempdir().unwrap();
     let layers: String = (0..4)
         .map(|n| format!("[[scene.layer]]\nname = 'l{n}'\ntype = 'gradient'\nopacity = 0.5\n"))
@@ -35,8 +35,8 @@ fn play(scenes: usize, drive: impl FnOnce(SocketAddr)) -> Value {
     let show: String = (0..scenes).map(|n| format!("[[scene]]\nname = 's{n}'\n{layers}")).collect();
     std::fs::write(folder.path().join("show.toml"), format!("size = [64, 36]\n{show}")).unwrap();
     let server = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
-    let run =
-        Run::start(folder.path(), SECONDS, &["--osc", &server.to_string(), "--http", &server.to_string()]);
+    let port = server.to_string();
+    let run = Run::start(folder.path(), SECONDS, &[&["--osc", &port, "--http", &port], options].concat());
     while http(server, "GET /api/master", "").is_none() {
         std::thread::sleep(Duration::from_millis(20));
     }
@@ -61,14 +61,16 @@ fn flood(server: SocketAddr, address: impl Fn(u32) -> String) {
 
 pub fn osc_flood(report: &mut Report) {
     type Address = fn(u32) -> String;
-    let cases: [(&str, usize, Address); 4] = [
-        ("4 faders", 3, |n| format!("/active/l{}/opacity", n % 4)),
-        ("1,200 faders", 300, |n| format!("/scene/s{}/l{}/opacity", n / 4 % 300, n % 4)),
-        ("a pattern", 300, |_| "/active/*/opacity".into()),
-        ("unknown addresses", 300, |n| format!("/scene/s1/x{n}/opacity")),
+    let every_fader: Address = |n| format!("/scene/s{}/l{}/opacity", n / 4 % 300, n % 4);
+    let cases: [(&str, usize, &[&str], Address); 5] = [
+        ("4 faders", 3, &[], |n| format!("/active/l{}/opacity", n % 4)),
+        ("1,200 faders", 300, &[], every_fader),
+        ("the same, recorded", 300, &["--record", "take.jsonl"], every_fader),
+        ("a pattern", 300, &[], |_| "/active/*/opacity".into()),
+        ("unknown addresses", 300, &[], |n| format!("/scene/s1/x{n}/opacity")),
     ];
-    for (name, scenes, address) in cases {
-        let stats = play(scenes, |server| flood(server, address));
+    for (name, scenes, options, address) in cases {
+        let stats = play(scenes, options, |server| flood(server, address));
         let (remote, what) = (&stats["remote"], format!("20,000 OSC a second, {name}: ms a frame"));
         let detail = format!(
             "p99 {}; whole frame {}; {} received, {} late frames",
@@ -81,7 +83,7 @@ pub fn osc_flood(report: &mut Report) {
 pub fn http_answers(report: &mut Report) {
     for scenes in [3, 300] {
         let mut lines = Vec::new();
-        let stats = play(scenes, |server| {
+        let stats = play(scenes, &[], |server| {
             let time = |line: &str, body: &str| {
                 let started = Instant::now();
                 let bytes = http(server, line, body).unwrap().len();

@@ -66,6 +66,27 @@ pub fn own_work(report: &mut Report) {
     }
 }
 
+/// A fader drives a coordinate of each of 10,000 objects.
+pub fn wired(report: &mut Report) {
+    let (gpu, folder) = (Gpu::open().unwrap(), tempfile::tempdir().unwrap());
+    let target = Offscreen::new(&gpu, UVec2::splat(128)).unwrap();
+    let text = write_tree(folder.path(), NODES / 10, |_| 0.0)
+        .replace("spin = [0, 0, 0]", "scale.x = { from = 'size.out' }");
+    let fader = "[[scene.node]]\nname = 'size'\ntype = 'float'\n";
+    std::fs::write(folder.path().join("show.toml"), text + fader).unwrap();
+    let mut engine =
+        Engine::new(&gpu, Show::new().with_file(folder.path()).unwrap(), Options::default()).unwrap();
+    let time = |frame: u64| {
+        let size = 0.5 + frame as f64 / 64.0;
+        let command = Command::Set("/active/size/value".into(), size.into());
+        let cpu = engine.frame(frame, &[command], Some(target.view())).cpu;
+        assert_eq!(engine.read("/active/world/n9999/scale/x").unwrap(), size);
+        gpu.wait();
+        milliseconds(cpu)
+    };
+    report.at_most("10,000 objects, each on a wire: own ms", median((0..31).map(time).collect()), 1.0, "");
+}
+
 /// With this variable set to a file, the benchmark program only prints what `parse_ms` gives.
 pub const PARSE_ONLY: &str = "THROWLIGHT_BENCH_PARSE";
 
