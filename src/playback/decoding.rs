@@ -1,40 +1,18 @@
 //! A thread that keeps a playhead's next frames ready.
 
-use std::ops::RangeInclusive;
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use super::course::Cue;
+use super::lookout::Lookout;
 use super::reel::Shelf;
 use super::staging::{Staging, Stagings};
 use crate::faults::locked;
-use crate::media::clip::{Audience, Clip, Flicks, Frame, Reader, SECOND, Span, seconds};
+use crate::media::clip::{Audience, Clip, Flicks, Frame, Reader, SECOND, Span};
 
-/// How far ahead frames are decoded. It covers the key frames of several clips at once, as where they loop.
-const LEAD_SECONDS: f64 = 0.3;
-/// That is cut short for large frames, down to the least of `LEAD_FRAMES`.
-const MOST_LEAD_BYTES: usize = 64 << 20;
-const LEAD_FRAMES: RangeInclusive<usize> = 4..=12;
-/// Backwards, a run of frames is decoded from its key frame at a time. This bounds the run.
-const MOST_BACKWARD_BYTES: usize = 192 << 20;
-const MOST_BACKWARD_FRAMES: usize = 64;
-/// About how many frames a codec with key frames holds to predict from.
-const REFERENCE_FRAMES: usize = 8;
 /// What a decoder counts as however small its clip, so that a budget bounds threads and open files too.
 const LEAST_BYTES: usize = 16 << 20;
 const RETRY: Duration = Duration::from_millis(500);
-
-/// How many frames are decoded ahead when one is shown every `step` seconds and `repeats` times in a row.
-fn lead(clip: &Clip, step: f64, repeats: f64) -> usize {
-    let most = (MOST_LEAD_BYTES / clip.facts.format.bytes()) as f64 * repeats.max(1.0);
-    ((LEAD_SECONDS / step).round().min(most) as usize).clamp(*LEAD_FRAMES.start(), *LEAD_FRAMES.end())
-}
-
-/// How many frames are decoded at a time because they are wanted in falling order.
-fn backward_run(clip: &Clip, cue: Cue) -> usize {
-    let frames = (MOST_BACKWARD_BYTES / clip.facts.format.bytes()).min(MOST_BACKWARD_FRAMES);
-    if cue.goes_back() && !clip.facts.is_intra { frames } else { 0 }
-}
 
 /// How a show takes its frames.
 #[derive(Clone, Copy)]
@@ -98,7 +76,7 @@ impl Decoding {
             shelf: shelf.clone(),
             staging: stagings.make(),
             pace,
-            wanted: Vec::new(),
+            lookout: Lookout::of(&shelf.clip),
         };
         if let Err(error) = std::thread::Builder::new().name("decoder".into()).spawn(move || worker.run()) {
             shelf.note_fault(format!("cannot start its decoder: {error}"));
@@ -109,9 +87,7 @@ impl Decoding {
 
     /// About how much memory one holds while it waits at `cue`.
     pub fn bytes(clip: &Clip, cue: Cue) -> usize {
-        let ahead = lead(clip, seconds(clip.period()), 1.0).max(backward_run(clip, cue));
-        let references = if clip.facts.is_intra { 0 } else { REFERENCE_FRAMES };
-        ((ahead + references) * clip.facts.format.bytes()).max(LEAST_BYTES)
+        Lookout::of(clip).waiting_bytes(cue).max(LEAST_BYTES)
     }
 
     pub fn cue(&self) -> Cue {
@@ -168,8 +144,7 @@ struct Worker {
     shelf: Arc<Shelf>,
     staging: Staging,
     pace: Pace,
-    /// The times that will show next, soonest first.
-    wanted: Vec<Flicks>,
+    lookout: Lookout,
 }
 
 // So that not even a panic leaves a render waiting.
@@ -182,7 +157,7 @@ impl Drop for Worker {
 impl Audience for Worker {
     fn wants(&self, span: &Span) -> bool {
         let state = locked(&self.shared.state);
-        self.wanted.iter().any(|at| span.contains(at) && state.find(*at).is_none())
+        self.lookout.wants(span).any(|at| state.find(at).is_none())
     }
 
     fn take(&mut self, frame: Frame) {
@@ -204,40 +179,22 @@ impl Worker {
         self.shared.changed.notify_all();
     }
 
-    /// Fills `wanted`, and gives how many of those are worth decoding for.
-    fn look_ahead(&mut self, state: &State) -> usize {
-        let (clip, cue) = (&self.shelf.clip, state.cue);
-        let frame_step = seconds(clip.period()) / cue.speed.abs();
-        // At a changing speed, any frame may turn out to be the one.
-        let step =
-            if cue.is_steady { self.pace.frame_seconds } else { self.pace.frame_seconds.min(frame_step) };
-        let near = lead(clip, step, frame_step / step);
-        // Frames of the opening cost nothing, so where a loop comes round the lead grows by them.
-        let is_free = |index: &usize| {
-            let at = cue.shown_after(*index as f64 * step);
-            state.opening.iter().any(|frame| frame.span.contains(&at))
-        };
-        let near = near + (0..near).filter(is_free).count();
-        let count = near.max((backward_run(clip, cue) as f64 * (frame_step / step).clamp(1.0, 8.0)) as usize);
-        self.wanted.clear();
-        self.wanted.extend((0..count).map(|index| cue.shown_after(index as f64 * step)));
-        near.max(count / 2)
-    }
-
     /// Waits until a frame is missing. Gives its time, and the cue if it is due already.
     fn next_job(&mut self) -> Option<(Flicks, Option<Cue>)> {
         let shared = self.shared.clone();
         let mut state = locked(&shared.state);
         while !state.is_closed {
-            let near = self.look_ahead(&state);
-            let is_spent = |frame: &mut Frame| !self.wanted.iter().any(|at| frame.span.contains(at));
+            let is_held = |at| state.opening.iter().any(|frame| frame.span.contains(&at));
+            let near = self.lookout.look(state.cue, self.pace.frame_seconds, is_held);
+            let is_spent = |frame: &mut Frame| self.lookout.wants(&frame.span).next().is_none();
+            let wanted = &self.lookout.wanted[..near];
             let spent: Vec<Frame> = state.frames.extract_if(.., is_spent).collect();
             if !spent.is_empty() {
                 drop(state);
                 drop(spent);
                 state = locked(&shared.state);
-            } else if let Some(index) = self.wanted[..near].iter().position(|at| state.find(*at).is_none()) {
-                return Some((self.wanted[index], (index == 0).then_some(state.cue)));
+            } else if let Some(index) = wanted.iter().position(|at| state.find(*at).is_none()) {
+                return Some((wanted[index], (index == 0).then_some(state.cue)));
             } else {
                 state = shared.changed.wait(state).unwrap_or_else(PoisonError::into_inner);
             }
@@ -263,7 +220,7 @@ impl Worker {
         }
         let (shelf, mut open, mut reached) = (self.shelf.clone(), None::<Box<dyn Reader>>, None::<Flicks>);
         while let Some((mut at, due)) = self.next_job() {
-            let is_late = self.pace.is_live && due.is_some();
+            let (is_late, started) = (self.pace.is_live && due.is_some(), Instant::now());
             let reader = open.take().map_or_else(|| shelf.clip.reader(self.pace.is_live), Ok);
             let read = reader.and_then(|mut reader| {
                 // Too slow to catch up, it still shows what it passes.
@@ -276,6 +233,9 @@ impl Worker {
                 open = Some(reader);
                 Ok(frame)
             });
+            if self.pace.is_live {
+                self.lookout.note_work(started.elapsed().as_secs_f64());
+            }
             reached = read.as_ref().ok().map(|frame| frame.span.end);
             match read {
                 Ok(frame) => self.keep(frame, self.pace.is_live),

@@ -7,6 +7,7 @@
 mod course;
 mod decoding;
 mod live;
+mod lookout;
 mod mixer;
 mod player;
 mod playhead;

@@ -9,7 +9,7 @@ use crate::gpu::{Gpu, Recorder, Texture};
 use crate::media::clip::{Picture, Pixels, Plane};
 
 /// Enough for the frames decoded ahead and those in flight. Any more stay as their decoder left them.
-const MOST_BUFFERS: usize = 16;
+const MOST_BUFFERS: usize = super::lookout::MOST_RUN_UP + 4;
 
 /// Each plane with where it lies in a buffer, and the bytes of them all.
 fn lay_out(planes: Vec<Plane>) -> (Vec<(Plane, usize)>, usize) {
