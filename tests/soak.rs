@@ -122,7 +122,7 @@ fn meddle(folder: &Path, port: u16, switches: &AtomicU64) {
         std::thread::sleep(Duration::from_millis(10));
     }
     let start = Instant::now();
-    for turn in 0_u32.. {
+    for turn in 0..u32::MAX {
         std::thread::sleep(
             (start + Duration::from_secs_f64(f64::from(turn) / SWITCHES_A_SECOND))
                 .saturating_duration_since(Instant::now()),

@@ -122,7 +122,7 @@ impl Trial {
         let layer = (self.times.len() / ROUNDS).checked_sub(1).map(|place| self.layers[place].0);
         let time = self.model.time_without(layer);
         self.times.push(time);
-        let mut least = self.times.chunks_exact(ROUNDS).flat_map(|times| times.iter().min());
+        let mut least = self.times.as_chunks::<ROUNDS>().0.iter().flat_map(|times| times.iter().min());
         let (whole, scale) = (*least.next().unwrap_or(&time), self.model.scale);
         let saved = least.map(|without| whole.saturating_sub(*without).mul_f32(scale));
         let mut layers: Vec<_> = self.layers.iter().map(|(_, path)| path.clone()).zip(saved).collect();

@@ -156,7 +156,7 @@ impl Screen {
             (self.warp, self.tiling, self.ramps, self.hanging, self.batches, self.veils) = Default::default();
             return;
         };
-        let moved = self.place_surfaces(gpu, frame, Some(&old).filter(|_| old_frame == Some(frame)));
+        let moved = self.place_surfaces(gpu, frame, (old_frame == Some(frame)).then_some(&old));
         if !moved.is_empty() || old.tone.is_neutral() != self.output.tone.is_neutral() {
             let earlier = self.tiling.take();
             self.tiling =

@@ -8,7 +8,7 @@ use super::lower::Work;
 use super::pieces::Spot;
 use super::placement::Sampling;
 use super::plan::Step;
-use super::programs::Footing;
+use super::programs::{Footing, Program};
 use super::recipe::{Origin, Values};
 use super::sheet::{Sheet, State};
 use super::{Destination, Painter, Stack};
@@ -103,29 +103,35 @@ impl Stack {
             .blur
             .iter()
             .for_each(|blur| blur.draw(painter, stand_in, glam::Vec2::splat(8.0), stage));
-        let samplings = |has_textures: bool| &Sampling::ALL[..if has_textures { 3 } else { 1 }];
+        // Each sampling, with whether the layers are whole.
+        let ways = |program: &Program, has_textures: bool| {
+            let samplings = Sampling::ALL.into_iter().take(if has_textures { 3 } else { 1 });
+            let whole = program.whole.is_some().then_some((Sampling::Exact, true));
+            samplings.map(|sampling| (sampling, false)).chain(whole)
+        };
         let has_textures = |layer: usize| !self.compiled.layers[layer].drawable.recipe.taps.is_empty();
         for (index, shown) in self.compiled.layers.iter().enumerate() {
-            for &sampling in samplings(has_textures(index)) {
+            for (sampling, is_whole) in ways(&shown.drawable.alone, has_textures(index)) {
                 painter.push_uniforms(&[Vec4::ZERO]);
-                moment.push_layer(painter, index, true, sampling);
-                painter.draw(&shown.drawable.alone, stage, None);
-                if let Some(over) = &shown.over {
+                for program in [&shown.drawable.alone].into_iter().chain(&shown.over) {
                     moment.push_layer(painter, index, true, sampling);
-                    painter.draw(over, stage, None);
+                    painter.is_whole = is_whole;
+                    painter.draw(program, stage, None);
                 }
             }
         }
         for (index, group) in self.compiled.groups.iter().enumerate() {
             let samples = group.members.iter().any(|(layer, _)| has_textures(*layer));
-            for &least in samplings(samples || group.footing == Footing::Backdrop) {
+            let program = &self.compiled.fused[index].program;
+            for (least, is_whole) in ways(program, samples || group.footing == Footing::Backdrop) {
                 match group.footing {
                     Footing::Ground => painter.push_uniforms(&[Vec4::ZERO]),
                     Footing::Backdrop => painter.push_picture(stand_in, least),
                     Footing::Target => {}
                 }
                 moment.push_members(painter, index, |_| true, least);
-                painter.draw(&self.compiled.fused[index].program, stage, None);
+                painter.is_whole = is_whole;
+                painter.draw(program, stage, None);
             }
         }
         painter.pool.give(target);
@@ -219,6 +225,7 @@ impl Moment<'_> {
         };
         let draw = |painter: &mut Painter, to: &Destination, least: Sampling, bounds: Option<Region>| {
             self.push_members(painter, index, is_wanted, least);
+            painter.is_whole = wanted.clone().all(|(_, placement, _)| placement.is_whole);
             painter.draw(&fused.program, to, bounds);
         };
         match group.footing {
@@ -248,6 +255,7 @@ impl Moment<'_> {
         let draw_alone = |painter: &mut Painter, to: &Destination, ground: Vec4, opacity: f32| {
             let bounds = Self::begin_on(painter, to, ground, placement.bounds);
             self.push_layer_at(painter, index, opacity, placement.sampling_through(&to.warp));
+            painter.is_whole = placement.is_whole;
             painter.draw(&shown.drawable.alone, to, bounds);
         };
         match (blend, &sheet.state, &shown.over) {
@@ -257,6 +265,7 @@ impl Moment<'_> {
             (Blend::Normal, _, Some(over)) => {
                 let to = sheet.target(painter);
                 self.push_layer(painter, index, true, placement.sampling_through(&to.warp));
+                painter.is_whole = placement.is_whole;
                 painter.draw(over, &to, Some(placement.bounds));
             }
             _ => {

@@ -97,11 +97,6 @@ impl Kernel {
         }
     }
 
-    /// Whether it is an affine function of the canvas coordinate, and so can be interpolated.
-    fn is_affine(&self) -> bool {
-        *self == Self::Locate
-    }
-
     pub fn textures(&self) -> usize {
         match self {
             Self::Planes(planes) => planes.textures(),
@@ -111,7 +106,7 @@ impl Kernel {
     }
 
     /// The expression for a node, given all its arguments. `declarations` takes what it needs besides.
-    fn call(&self, node: usize, arguments: &[String], declarations: &mut String) -> String {
+    fn call(&self, node: usize, arguments: &[String], tuning: Tuning, declarations: &mut String) -> String {
         let all = arguments.join(", ");
         match self {
             Self::Point => "canvas".into(),
@@ -132,7 +127,7 @@ impl Kernel {
             Self::Gradient => format!("gradient({all})"),
             Self::Image => format!("image({all})"),
             Self::Planes(planes) => {
-                *declarations += &planes.to_wgsl(&format!("planes{node}"));
+                *declarations += &planes.to_wgsl(&format!("planes{node}"), tuning.is_whole);
                 format!("planes{node}({all})")
             }
             Self::Resample => format!("resample({all})"),
@@ -173,6 +168,8 @@ pub struct Tuning {
     /// How many `vec4f`s to work out for each vertex and hand to the pixels.
     pub varyings: usize,
     pub reads_mipmaps: bool,
+    /// For draws whose layers all fill the canvas pixel on pixel. They share a uv, and have no edges.
+    pub is_whole: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -192,7 +189,7 @@ impl Default for Graph {
 
 impl Graph {
     pub const POINT: NodeIndex = NodeIndex(0);
-    /// The pass itself reads the first uniform: its weight.
+    /// The pass itself reads the first uniform: its weight in `x`, and the uv of one pixel in `zw`.
     pub const OWN_UNIFORMS: usize = 1;
 
     pub fn add(&mut self, kernel: Kernel, inputs: &[NodeIndex]) -> NodeIndex {
@@ -227,6 +224,15 @@ impl Graph {
         self.nodes.iter().any(|(kernel, _)| *kernel == Kernel::Image)
     }
 
+    pub fn has_planes(&self) -> bool {
+        self.nodes.iter().any(|(kernel, _)| matches!(kernel, Kernel::Planes(_)))
+    }
+
+    /// Whether the node places a layer on the canvas, and so is affine and can be interpolated.
+    fn is_located(&self, NodeIndex(node): NodeIndex) -> bool {
+        self.nodes[node].0 == Kernel::Locate && self.nodes[node].1 == [Self::POINT]
+    }
+
     pub fn uniforms(&self) -> usize {
         Self::OWN_UNIFORMS + self.nodes.iter().map(|(kernel, _)| kernel.uniforms()).sum::<usize>()
     }
@@ -250,8 +256,9 @@ impl Graph {
             None => expression,
         };
         let (mut uniforms, mut textures) = (Self::OWN_UNIFORMS.., 0..);
+        let whole_uv = tuning.is_whole.then(|| hoist("canvas.xyxy * uniforms[0].zwzw".into(), "perspective"));
         for (node, (kernel, inputs)) in self.nodes.iter().enumerate() {
-            let is_affine = kernel.is_affine() && *inputs == [Self::POINT];
+            let is_affine = self.is_located(NodeIndex(node));
             let name =
                 |input: &NodeIndex| if is_affine { "canvas".into() } else { format!("node{}", input.0) };
             let mut arguments: Vec<String> = inputs.iter().map(name).collect();
@@ -271,9 +278,16 @@ impl Graph {
                 declarations += &format!("@group(1) @binding({sampler}) var sampler{slot}: sampler;\n");
                 arguments.extend([format!("texture{slot}"), format!("sampler{slot}")]);
             }
-            let call = kernel.call(node, &arguments, &mut declarations);
-            per_pixel +=
-                &format!("let node{node} = {};\n", if is_affine { hoist(call, "perspective") } else { call });
+            let call = kernel.call(node, &arguments, tuning, &mut declarations);
+            let value = match &whole_uv {
+                Some(uv) if is_affine => uv.clone(),
+                Some(_) if *kernel == Kernel::Bound && self.is_located(inputs[0]) => {
+                    format!("Spot({}.xy, {}.z)", arguments[0], arguments[1])
+                }
+                None if is_affine => hoist(call, "perspective"),
+                _ => call,
+            };
+            per_pixel += &format!("let node{node} = {value};\n");
         }
         let (reads_mipmaps, uniforms, result) = (tuning.reads_mipmaps, self.uniforms(), self.nodes.len() - 1);
         format!(
@@ -329,9 +343,10 @@ mod tests {
         for blend in Blend::ALL.iter().copied().map(Kernel::Blend).chain([Kernel::AnyBlend]) {
             color = graph.add(blend, &[color, color]);
         }
-        for (varyings, reads_mipmaps) in [(0, true), (14, true), (200, false)] {
+        for (varyings, reads_mipmaps, is_whole) in [(0, true, false), (14, true, false), (200, false, true)] {
             let module =
-                naga::front::wgsl::parse_str(&graph.to_wgsl(Tuning { varyings, reads_mipmaps })).unwrap();
+                naga::front::wgsl::parse_str(&graph.to_wgsl(Tuning { varyings, reads_mipmaps, is_whole }))
+                    .unwrap();
             naga::valid::Validator::new(Default::default(), Default::default()).validate(&module).unwrap();
         }
     }

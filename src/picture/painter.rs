@@ -66,6 +66,8 @@ pub struct Painter {
     /// The arguments of the next draw.
     uniforms: Vec<Vec4>,
     textures: Vec<(wgpu::TextureView, Sampling)>,
+    /// Whether each of its layers is known to show a canvas-sized source just as it is.
+    pub(super) is_whole: bool,
 }
 
 fn sampler(device: &wgpu::Device, sampling: Sampling) -> wgpu::Sampler {
@@ -114,6 +116,7 @@ impl Painter {
             bind_groups: HashMap::new(),
             uniforms: vec![Vec4::ZERO],
             textures: Vec::new(),
+            is_whole: false,
         })
     }
 
@@ -217,9 +220,11 @@ impl Painter {
         let uniforms = self.recorder.uniforms.clone();
         let pass = self.recorder.pass_on(view, clear);
         let reads_mipmaps = self.textures.iter().any(|(_, sampling)| *sampling == Sampling::Mipmapped);
-        pass.set_pipeline(
-            program.without_mipmaps.as_ref().filter(|_| !reads_mipmaps).unwrap_or(&program.pipeline),
-        );
+        let is_exact = self.textures.iter().all(|(_, sampling)| *sampling == Sampling::Exact);
+        let is_whole = std::mem::take(&mut self.is_whole) && is_exact;
+        let whole = program.whole.as_ref().filter(|_| is_whole);
+        let quicker = whole.or(program.without_mipmaps.as_ref().filter(|_| !reads_mipmaps));
+        pass.set_pipeline(quicker.unwrap_or(&program.pipeline));
         pass.set_bind_group(0, &uniforms, &[offset]);
         pass.set_bind_group(1, &self.bind_groups[&self.textures], &[]);
         marks.iter().for_each(|marks| pass.set_bind_group(2, marks, &[]));
@@ -236,7 +241,9 @@ impl Painter {
             Some(bounds) => warp.scissor(bounds),
             None => (UVec2::ZERO, warp.pin.output),
         };
-        let pass = self.begin(program, &destination.view, Vec4::X * destination.weight, None);
+        let pixel = self.canvas.as_vec2().recip();
+        let own = Vec4::new(destination.weight, 0.0, pixel.x, pixel.y);
+        let pass = self.begin(program, &destination.view, own, None);
         pass.set_vertex_buffer(0, warp.vertices.slice(..));
         pass.set_scissor_rect(corner.x, corner.y, size.x, size.y);
         pass.draw(0..warp.vertex_count, 0..1);

@@ -109,7 +109,7 @@ fn program(
         color: Some(wgpu::ColorTargetState { blend, ..texture_format(gpu, precision).into() }),
         ..PipelineRecipe::new(&gpu.create_shader(wgsl), &groups[..2 + usize::from(!suspects.is_empty())], &[])
     });
-    Program { pipeline, without_mipmaps: None, textures: textures.clone(), uniforms, suspects }
+    Program { pipeline, without_mipmaps: None, whole: None, textures: textures.clone(), uniforms, suspects }
 }
 
 impl Lowering<'_> {

@@ -1,6 +1,6 @@
 //! The kernel that turns the planes of a frame into a colour, within the pass that shows it.
 
-use glam::Vec4;
+use glam::{Vec2, Vec4, Vec4Swizzles};
 
 use crate::media::clip::{Blocks, Format, Layout, Light, Turn};
 
@@ -13,6 +13,8 @@ pub struct Planes {
     turn: Turn,
     /// Whether its planes differ from the picture in their extent.
     has_reading: bool,
+    /// Whether they may do so by more than where their chroma is sited.
+    is_padded: bool,
 }
 
 const WHOLE: Vec4 = Vec4::new(1.0, 1.0, 0.0, 0.0);
@@ -20,8 +22,9 @@ const WHOLE: Vec4 = Vec4::new(1.0, 1.0, 0.0, 0.0);
 impl Planes {
     pub fn of(format: &Format, is_live: bool) -> Self {
         let has_reading = is_live || format.layout != Layout::Rgba && format.reading() != WHOLE;
+        let is_padded = is_live || format.reading().xy() != Vec2::ONE;
         let Format { layout, has_alpha, light, turn, .. } = *format;
-        Self { layout: (!is_live).then_some(layout), has_alpha, light, turn, has_reading }
+        Self { layout: (!is_live).then_some(layout), has_alpha, light, turn, has_reading, is_padded }
     }
 
     /// Whether the kernel for images does as well.
@@ -48,8 +51,9 @@ impl Planes {
         [format.reading(), red, green, blue]
     }
 
-    /// A function of a uv, its uniforms and its textures, to a premultiplied colour.
-    pub fn to_wgsl(self, name: &str) -> String {
+    /// A function of a uv, its uniforms and its textures, to a premultiplied colour. If it `is_exact` and
+    /// reads only the nearest samples, their siting does not matter.
+    pub fn to_wgsl(self, name: &str, is_exact: bool) -> String {
         let uniforms = ["reading", "red", "green", "blue"].map(|name| format!(", {name}: vec4f"));
         let textures =
             (0..self.textures()).map(|n| format!(", plane{n}: texture_2d<f32>, filter{n}: sampler"));
@@ -57,7 +61,8 @@ impl Planes {
         let axes = if self.turn.swaps { ["shown.y", "shown.x"] } else { ["shown.x", "shown.y"] };
         let [u, v] =
             [0, 1].map(|at| format!("{}{}", if self.turn.mirrors[at] { "1.0 - " } else { "" }, axes[at]));
-        let padded = if self.has_reading { "uv * reading.xy + reading.zw" } else { "uv" };
+        let is_moved = self.has_reading && (self.is_padded || !is_exact);
+        let padded = if is_moved { "uv * reading.xy + reading.zw" } else { "uv" };
         let read = |plane: usize, at: &str| format!("textureSample(plane{plane}, filter{plane}, {at})");
         let yuv = |weights: &str| format!("weigh(vec3f(first.r, {}.rg), {weights})", read(1, padded));
         let (color, alpha) = match self.layout {

@@ -36,6 +36,8 @@ pub struct Program {
     pub pipeline: wgpu::RenderPipeline,
     /// A quicker one for draws that read no mipmaps, on devices where that matters.
     pub without_mipmaps: Option<wgpu::RenderPipeline>,
+    /// The same for clips that all fill the canvas pixel on pixel.
+    pub whole: Option<wgpu::RenderPipeline>,
     pub textures: wgpu::BindGroupLayout,
     pub uniforms: usize,
     /// The shaders in it whose loops may not end.
@@ -109,7 +111,7 @@ impl Programs {
 
     fn compile(&self, graph: &Graph, writing: Writing) -> Program {
         // A software GPU fetches each uniform again for every few pixels and is slowed by a mipmap bias,
-        // which together cost it 70%. Real GPUs get both for nothing, so they are left alone.
+        // which together cost it 70%, and placing a clip adds a third. Real GPUs are left alone.
         let is_software = self.gpu.is_software();
         let spare_varyings = self.gpu.device.limits().max_inter_stage_shader_variables.saturating_sub(2);
         let varyings = if is_software { spare_varyings as usize } else { 0 };
@@ -121,19 +123,22 @@ impl Programs {
             Writing::Replacing(precision) => (precision, None),
             Writing::Blending => (Precision::Byte, Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING)),
         };
-        let pipeline = |reads_mipmaps| {
+        let pipeline = |reads_mipmaps, is_whole| {
             self.gpu.create_pipeline(&PipelineRecipe {
                 color: Some(wgpu::ColorTargetState { blend, ..texture_format(&self.gpu, precision).into() }),
                 ..PipelineRecipe::new(
-                    &self.gpu.create_shader(graph.to_wgsl(Tuning { varyings, reads_mipmaps })),
+                    &self.gpu.create_shader(graph.to_wgsl(Tuning { varyings, reads_mipmaps, is_whole })),
                     &groups[..2 + usize::from(!suspects.is_empty())],
                     &[Some(WarpVertex::LAYOUT)],
                 )
             })
         };
         Program {
-            pipeline: pipeline(true),
-            without_mipmaps: (is_software && graph.has_images()).then(|| pipeline(false)),
+            pipeline: pipeline(true, false),
+            without_mipmaps: (is_software && graph.has_images()).then(|| pipeline(false, false)),
+            // Shaders would take too long to compile twice.
+            whole: (is_software && graph.has_planes() && !graph.calls_shaders())
+                .then(|| pipeline(false, true)),
             uniforms: graph.uniforms(),
             textures: textures.clone(),
             suspects: suspects.clone(),

@@ -230,7 +230,7 @@ impl Wiring {
                 Some(Drawing::Feedback) => Op::Feedback(main()),
                 Some(Drawing::Shader(shader) | Drawing::Bloom { shader, .. }) => {
                     let params = scope.node_at(&format!("{}/{PARAMS}", view.path)).unwrap_or(node);
-                    let own = Some(node).filter(|_| shader.signature.is_effect());
+                    let own = shader.signature.is_effect().then_some(node);
                     Op::Shader(call(scope, Function::Compiled(shader.clone()), own, params, size))
                 }
                 Some(Drawing::Code) => {

@@ -55,7 +55,7 @@ impl Console {
             widgets::form_line(ui, "transition", |ui, label| widgets::choice(ui, label, word, words))
         {
             let table = json!({ "type": new, "seconds": written["seconds"].as_f64().unwrap_or(1.0) });
-            self.set_key(origin, "transition", &Some(table).filter(|_| new != NONE).into());
+            self.set_key(origin, "transition", &(new != NONE).then_some(table).into());
         }
         if written.is_object() && word != "cut" {
             let (within, spec) =

@@ -33,8 +33,8 @@ impl Lut {
         let pixel = |index: u32| {
             let color = UVec3::new(index % side, index / side / side, index / side % side).as_vec3()
                 / (side - 1) as f32;
-            let color = self.curves.iter().fold(color, |color, curves| curves.follow(color));
-            let color = self.cube.iter().fold(color, |color, cube| look_up(cube, color));
+            let color = self.curves.as_ref().map_or(color, |curves| curves.follow(color));
+            let color = self.cube.as_ref().map_or(color, |cube| look_up(cube, color));
             (color.saturate().extend(1.0) * 255.0).round().as_u8vec4().to_array()
         };
         Image::from_rgba(UVec2::new(side * side, side), (0..side.pow(3)).flat_map(pixel).collect())

@@ -1,6 +1,6 @@
 //! The shapes that need no file. Each is centred, and its longest side is 1.
 
-use std::f32::consts::{FRAC_PI_2, PI, TAU};
+use std::f32::consts::{FRAC_PI_2, GOLDEN_RATIO, PI, TAU};
 
 use glam::{Affine3A, Quat, Vec2, Vec3, vec2, vec3};
 
@@ -25,7 +25,6 @@ pub const SHAPES: &[&str] = &[
 
 /// Steps in a full turn.
 const AROUND: u32 = 48;
-const GOLDEN: f32 = 1.618_034;
 
 fn vertex(position: Vec3, normal: Vec3, uv: Vec2) -> Vertex {
     Vertex { normal, uv, second_uv: uv, ..Vertex::at(position) }
@@ -151,8 +150,8 @@ impl Mesh {
     /// The plane, disc and knot face +Z; the other round shapes are turned about Y.
     pub fn shape(name: &str) -> Option<Self> {
         let [top, bottom] = [-FRAC_PI_2, FRAC_PI_2].map(Quat::from_rotation_x);
-        let (eight, twelve) = (symmetric(Vec3::ONE), symmetric(vec3(0.0, 1.0, GOLDEN)));
-        let twenty = [eight.clone(), symmetric(vec3(0.0, GOLDEN, 1.0 / GOLDEN))].concat();
+        let (eight, twelve) = (symmetric(Vec3::ONE), symmetric(vec3(0.0, 1.0, GOLDEN_RATIO)));
+        let twenty = [eight.clone(), symmetric(vec3(0.0, GOLDEN_RATIO, 1.0 / GOLDEN_RATIO))].concat();
         let mut mesh = match name::fold(name).as_ref() {
             "cube" => {
                 let sides = (0..4).map(|side| Quat::from_rotation_y(side as f32 * FRAC_PI_2));
@@ -229,8 +228,8 @@ mod tests {
             ("capsule", PI / 48.0 + PI / 32.0),
             ("tetrahedron", 1.0 / 3.0),
             ("octahedron", 1.0 / 6.0),
-            ("icosahedron", 2.181_695 / GOLDEN.powi(3)),
-            ("dodecahedron", 7.663_119 / GOLDEN.powi(6)),
+            ("icosahedron", 2.181_695 / GOLDEN_RATIO.powi(3)),
+            ("dodecahedron", 7.663_119 / GOLDEN_RATIO.powi(6)),
         ];
         for (name, expected) in volumes {
             let cone = |[a, b, c]: [Vertex; 3]| a.position.dot(b.position.cross(c.position)) / 6.0;

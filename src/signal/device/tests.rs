@@ -78,7 +78,7 @@ fn sound_inputs_open_late_and_again() {
     ];
     for _ in 0..2 {
         for (heard, _) in &inputs {
-            assert!(matches!(heard.statuses.recv_timeout(PATIENCE), Ok(Status::Missing(_))));
+            std::assert_matches!(heard.statuses.recv_timeout(PATIENCE), Ok(Status::Missing(_)));
             heard.samples.try_iter().for_each(drop);
         }
         let _server = Server::start(Path::new(&folder));
@@ -101,7 +101,7 @@ fn a_missing_midi_port_is_told_once_and_sending_never_waits() {
     let (driver, tell) = (std::sync::Arc::new(connect_midi), move |new| _ = status.send(new));
     let port = MidiPort::open(driver, "no such controller".into(), Box::new(|_, _| {}), tell).unwrap();
     (0..10_000).for_each(|_| port.send(&[0x90, 1, 1]));
-    assert!(matches!(statuses.recv_timeout(PATIENCE), Ok(Status::Missing(_))));
+    std::assert_matches!(statuses.recv_timeout(PATIENCE), Ok(Status::Missing(_)));
     drop(port);
     assert_eq!(statuses.iter().count(), 0);
 }

@@ -60,7 +60,7 @@ fn what_has_no_beat_has_no_tempo() {
 fn the_live_beat_locks_on_follows_a_change_and_runs_through_a_pause() {
     let (mut random, mut analyser, mut last) = (Rng::with_seed(3), Analyser::new(RATE), 0.0);
     for (bpm, settling_seconds) in [(128.0, 4.0), (104.0, 8.0)] {
-        for (frame, samples) in play(HOUSE, bpm, 20.0, &mut random).chunks_exact(735).enumerate() {
+        for (frame, samples) in play(HOUSE, bpm, 20.0, &mut random).as_chunks::<735>().0.iter().enumerate() {
             analyser.feed(samples);
             let (seconds, beat) =
                 ((frame + 1) as f64 / 60.0, analyser.pulse().map_or(0.0, |pulse| pulse.beat));

@@ -55,7 +55,7 @@ impl Libltc {
 /// Each reading, with the number of samples fed by then.
 fn decode(samples: &[f32], sample_rate: u32) -> Vec<(Reading, f64)> {
     let mut decoder = LtcDecoder::new(sample_rate);
-    let blocks = samples.chunks_exact(100).zip(1..);
+    let blocks = samples.as_chunks::<100>().0.iter().zip(1..);
     blocks.filter_map(|(block, count)| Some((decoder.feed(block)?, f64::from(count * 100)))).collect()
 }
 

@@ -53,6 +53,34 @@ fn matrices_ranges_and_depths_match_ffmpeg() {
     }
 }
 
+/// A software GPU has a shorter shader for clips that fill the canvas.
+#[test]
+fn clips_that_fill_the_canvas_blend_as_they_do_on_a_wider_one() {
+    for (width, height, codec) in
+        [(64, 48, H264), (63, 47, "-c:v ffv1 -pix_fmt yuv420p"), (64, 48, "-c:v hap")]
+    {
+        let folder = Folder::new();
+        for (name, source) in [("a", "testsrc"), ("b", "rgbtestsrc")] {
+            ffmpeg(&folder, &format!("-f lavfi -i {source}=s={width}x{height}:d=0.2 {codec} {name}.mov"));
+        }
+        let render = |layers: &str, width: u32| {
+            folder.write("show.toml", format!("size = [{width}, {height}]\n[[scene]]\nlayer = [{layers}]"));
+            folder.render(".")
+        };
+        let [a, b] = ["a", "b"].map(|name| {
+            let wider = render(&format!("{{ source = '{name}.mov' }}"), width + 2);
+            image::imageops::crop_imm(&wider, 1, 0, width, height).to_image()
+        });
+        assert_same(codec, &render("{ source = 'a.mov' }", width), &a, 0);
+        let mixed = RgbImage::from_fn(width, height, |x, y| {
+            let level = |at: usize| 0.75 * f32::from(a[(x, y)][at]) + 0.25 * f32::from(b[(x, y)][at]);
+            [0, 1, 2].map(|at| level(at).round() as u8).into()
+        });
+        let both = render("{ source = 'a.mov' }, { source = 'b.mov', opacity = 0.25 }", width);
+        assert_same(codec, &both, &mixed, 1);
+    }
+}
+
 #[test]
 fn alpha_blocks_and_odd_layouts_match_ffmpeg() {
     let folder = with_ramp();

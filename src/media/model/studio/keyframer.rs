@@ -106,7 +106,7 @@ pub fn read(mut chunk: Chunk) -> Result<Vec<Node>, String> {
         if let Some(role) = role {
             let (node, id, parent) = node(child, role)?;
             by_id.entry(id.map_or(place, usize::from)).or_insert(nodes.len());
-            parent_ids.push(Some(usize::from(parent)).filter(|_| parent != NO_PARENT));
+            parent_ids.push((parent != NO_PARENT).then_some(usize::from(parent)));
             nodes.push(node);
         }
         place += 1;

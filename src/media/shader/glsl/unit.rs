@@ -195,7 +195,7 @@ impl<'a> Unit<'a> {
             let library = STUBS.into_iter().fold(self.translate(&glsl, main)?, stand_aside);
             link(&format!("{library}{glue}{}", wrapped.wgsl), place)
         })?;
-        Ok(wrapped.into_routine(code, Some(place).filter(|_| !self.is_vertex_stage)))
+        Ok(wrapped.into_routine(code, (!self.is_vertex_stage).then_some(place)))
     }
 }
 
