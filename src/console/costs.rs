@@ -222,3 +222,17 @@ impl CostMeter {
         has_news
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn costs_are_scaled_to_the_canvas_that_plays_and_not_to_the_files() {
+        let text = "size = [3840, 2160]\n[[scene]]\nname = 'a'\nlayer = [{ type = 'solid' }]";
+        let script = Script { path: std::path::Path::new("show.toml").into(), text: text.into() };
+        let subject = Subject { script, scene: "a".into(), stamp: 0, canvas: UVec2::new(960, 540) };
+        let model = Model::load(&Gpu::open().unwrap(), &subject, 480.0).unwrap();
+        assert_eq!((model.engine.settings().size, model.scale), (UVec2::new(480, 270), 4.0));
+    }
+}
