@@ -63,6 +63,15 @@ impl Lists {
     }
 }
 
+/// Who follows a step. The common answers spare a look at the list.
+#[derive(Clone, Copy)]
+pub enum Onward {
+    Nobody,
+    /// Only the step after it, in the same block.
+    Next,
+    Listed,
+}
+
 #[derive(Default)]
 pub struct Plan {
     pub is_current: bool,
@@ -75,6 +84,7 @@ pub struct Plan {
     readers: Lists,
     /// The same for the cell that each bare step writes, so that a frame reads them in order.
     pub followers: Lists,
+    pub onward: Vec<Onward>,
     /// A byte each, as setting bits of one word would make every step wait for the last.
     pub due: Vec<bool>,
     pub due_blocks: Vec<bool>,
@@ -261,6 +271,12 @@ impl Scope {
             };
             plan.followers
                 .push(written.iter().flatten().flat_map(|cell| plan.readers.get(cell.index())).copied());
+            let at = plan.onward.len();
+            plan.onward.push(match *plan.followers.get(at) {
+                [] => Onward::Nobody,
+                [only] if only as usize == at + 1 && !(at + 1).is_multiple_of(BLOCK) => Onward::Next,
+                _ => Onward::Listed,
+            });
         }
         (plan.due, plan.due_blocks) = (vec![true; plan.steps.len()], vec![true; plan.steps.len() / BLOCK]);
         self.plan = plan;

@@ -7,7 +7,7 @@ use glam::{DVec4, Vec4};
 use super::convert::tidy;
 use super::graph::{Feed, WireId};
 use super::node_type::Memory;
-use super::plan::{BLOCK, Plan, Step, wake};
+use super::plan::{BLOCK, Onward, Plan, Step, wake};
 use super::store::{Cell, Entry, Port, Role};
 use super::value_node::{Message, NodeContext};
 use super::{Kind, NodeId, Scope, Value, noise};
@@ -45,20 +45,22 @@ impl Plan {
         end: usize,
     ) -> Option<usize> {
         let (due, due_blocks) = (self.due.as_mut_slice(), self.due_blocks.as_mut_slice());
-        for (at, step) in (at..end).zip(&self.steps[at..end]) {
-            if !std::mem::take(&mut due[at]) {
+        let mut is_woken = false;
+        for (at, (step, onward)) in (at..end).zip(self.steps[at..end].iter().zip(&self.onward[at..end])) {
+            if !(std::mem::take(&mut due[at]) | std::mem::take(&mut is_woken)) {
                 continue;
             }
-            let (value, to) = match *step {
-                Step::Copy { from, to } => (numbers[from.index()], to.index()),
+            let has_changed = match *step {
+                Step::Copy { from, to } => {
+                    let value = numbers[from.index()];
+                    std::mem::replace(&mut numbers[to.index()], value) != value
+                }
                 Step::Arithmetic { from, operator, width, out } => {
                     let (first, cells) = (numbers[from.index()], &mut numbers[out.index() - 2..=out.index()]);
                     let result = tidy(operator.apply(first, cells[1]), width.into());
-                    if cells[0] != first || cells[2] != result {
-                        (cells[0], cells[2]) = (first, result);
-                        wake(due, due_blocks, self.followers.get(at));
-                    }
-                    continue;
+                    let differs = (cells[0] != first) | (cells[2] != result);
+                    (cells[0], cells[2]) = (first, result);
+                    differs
                 }
                 Step::Whole { from, to } => {
                     let (from, to) = (from.index(), to.index());
@@ -74,24 +76,24 @@ impl Plan {
                         _ => continue,
                     }
                     numbers[to] = values[to].numbers();
-                    wake(due, due_blocks, self.followers.get(at));
-                    continue;
+                    true
                 }
                 Step::Channel(index, _) => {
                     let channel = &self.channels[index as usize];
-                    if channel.carry(numbers, values) {
-                        channel.owner.into_iter().for_each(|owner| entries[owner.index()].has_changed = true);
-                        *any_changed |= channel.is_drawn;
-                        wake(due, due_blocks, self.followers.get(at));
+                    if !channel.carry(numbers, values) {
+                        continue;
                     }
-                    continue;
+                    channel.owner.into_iter().for_each(|owner| entries[owner.index()].has_changed = true);
+                    *any_changed |= channel.is_drawn;
+                    true
                 }
                 Step::Nothing => continue,
                 _ => return Some(at),
             };
-            if numbers[to] != value {
-                numbers[to] = value;
-                wake(due, due_blocks, self.followers.get(at));
+            match onward {
+                Onward::Next if has_changed => is_woken = true,
+                Onward::Listed if has_changed => wake(due, due_blocks, self.followers.get(at)),
+                _ => {}
             }
         }
         None

@@ -229,12 +229,18 @@ impl Engine {
         if is_own { Err(self.problems.remove(before)) } else { Ok(()) }
     }
 
-    /// Overrides a scene's attribute without looking it up again, unless that is refused or must be recorded.
-    pub(crate) fn set_found(&mut self, Found(owner, slot): Found, value: &Literal) -> bool {
-        let is_plain = owner != Owner::Show && self.journal.is_none();
-        let is_set =
-            is_plain && self.override_slot(owner, slot, |scope, slot| scope.set(slot, value)).is_ok();
-        self.performed += u64::from(is_set);
+    /// Carries out a `Set` of a scene's attribute without looking it up again, unless that is refused.
+    pub(crate) fn set_found(&mut self, frame: u64, command: &Command, Found(owner, slot): Found) -> bool {
+        let Command::Set(_, value) = command else { return false };
+        // In skipped frames a scene may have run out, and a replay would look the address up after that.
+        let replays_alike = self.journal.is_none() || self.last_frame == frame.checked_sub(1);
+        let is_set = owner != Owner::Show
+            && replays_alike
+            && self.override_slot(owner, slot, |scope, slot| scope.set(slot, value)).is_ok();
+        if is_set {
+            self.performed += 1;
+            self.record(frame, command);
+        }
         is_set
     }
 

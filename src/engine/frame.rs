@@ -272,6 +272,14 @@ impl Engine {
         Stopwatch::default().read(frame, self.scenes.timebase)
     }
 
+    /// Adds a command to the take, if one is being recorded.
+    pub(super) fn record(&mut self, frame: u64, command: &Command) {
+        if let Some(journal) = &mut self.journal {
+            let (address, args) = command.to_message();
+            journal.push(TakeLine { frame, address, args });
+        }
+    }
+
     /// For a command that a replay gives rise to by itself.
     pub(super) fn apply_unrecorded(&mut self, frame: u64, command: &Command, place: Option<&Place>) {
         let journal = self.journal.take();
@@ -305,13 +313,9 @@ impl Engine {
         self.scenes.run_timers_before(frame);
         self.scenes.set_now(frame);
         let was_frozen = self.controls().freeze;
-        match (self.perform_or_hold(frame, command, place), &mut self.journal) {
-            (Err(problem), _) => self.problems.push(place.into_iter().fold(problem, Problem::seen_from)),
-            (Ok(()), Some(journal)) => {
-                let (address, args) = command.to_message();
-                journal.push(TakeLine { frame, address, args });
-            }
-            (Ok(()), None) => {}
+        match self.perform_or_hold(frame, command, place) {
+            Err(problem) => self.problems.push(place.into_iter().fold(problem, Problem::seen_from)),
+            Ok(()) => self.record(frame, command),
         }
         if self.controls().freeze && !was_frozen {
             // At once, so that what stays is the picture on the wall, whatever commands follow.

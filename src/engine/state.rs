@@ -2,7 +2,7 @@
 
 use super::{BeatAction, Command, DeckAction, Engine};
 use crate::attribute::Scope;
-use crate::show::{RENDER_SCALE, TakeLine};
+use crate::show::RENDER_SCALE;
 
 /// Changes whenever `Engine::state` does, but for the clocks.
 #[derive(Default, PartialEq)]
@@ -72,9 +72,8 @@ impl Engine {
                 Command::Set(..) | Command::Beat(_) => self.perform(0, command),
                 _ => continue,
             };
-            if let Some(journal) = self.journal.as_mut().filter(|_| outcome.is_ok()) {
-                let (address, args) = command.to_message();
-                journal.push(TakeLine { frame: 0, address, args });
+            if outcome.is_ok() {
+                self.record(0, command);
             }
         }
         self.scenes.forget_the_way_here();

@@ -121,9 +121,7 @@ impl Performer {
             // If it failed now, the engine would try it again on what the edit has made of its address.
             return Err(Refusal::NotYet);
         }
-        if let (Command::Set(_, value), Some(found)) = (&*command, found)
-            && engine.set_found(found, value)
-        {
+        if found.is_some_and(|found| engine.set_found(frame, command, found)) {
             return Ok(());
         }
         engine.try_apply(frame, command).map_err(Refusal::Because)

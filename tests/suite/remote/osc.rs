@@ -88,6 +88,20 @@ fn patterns_reach_attributes_objects_and_verbs() {
 }
 
 #[test]
+fn a_fader_in_a_scene_is_recorded_once_and_replays() {
+    let mut live = Live::of(SHOW, "", "--record take.jsonl");
+    live.send(&message("/active/tint/opacity", vec![0.25f32.into()]));
+    live.comes_to("/active/tint/opacity", json!(0.25));
+    live.stop();
+    let lines = live.recorded("/active/tint/opacity");
+    assert_eq!(lines.iter().map(|line| &line["args"]).collect::<Vec<_>>(), [&json!([0.25])]);
+    let frames = lines[0]["frame"].as_u64().unwrap() + 1;
+    let replay = format!("render . --take take.jsonl --frames {frames} --watch /active/tint/opacity");
+    let seen = live.folder.run(&replay).succeeds().watched("/active/tint/opacity");
+    assert_eq!(seen[frames as usize - 1], 0.25);
+}
+
+#[test]
 fn a_bundle_acts_in_one_frame_and_not_before_its_time() {
     let mut live = Live::of(SHOW, "", "--record take.jsonl");
     let due = SystemTime::now() + Duration::from_millis(700);
