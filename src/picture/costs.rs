@@ -11,6 +11,7 @@ pub struct Burden {
     pub node: NodeId,
     /// Whether `render_scale` is likely to make it cheaper.
     pub can_shrink: bool,
+    pub has_effects: bool,
     /// Whether its picture is made elsewhere.
     pub is_relay: bool,
 }
@@ -36,15 +37,17 @@ impl Stack {
             let is_relay = matches!(layer.source, Source::Picture);
             let is_computed =
                 is_relay || matches!(layer.source, Source::Shader { .. } | Source::World { .. });
-            let can_shrink = is_computed || !layer.effects.is_empty();
+            let has_effects = !layer.effects.is_empty();
+            let can_shrink = is_computed || has_effects;
             match layer.source {
                 // Its layers answer for themselves.
                 Source::Group(_) => burdens.extend(layer.effects.iter().map(|&node| Burden {
                     node,
                     can_shrink: false,
+                    has_effects: false,
                     is_relay,
                 })),
-                _ => burdens.push(Burden { node: layer.node, can_shrink, is_relay }),
+                _ => burdens.push(Burden { node: layer.node, can_shrink, has_effects, is_relay }),
             }
         }
         burdens.sort_by_key(|burden| !burden.can_shrink);

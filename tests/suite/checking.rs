@@ -99,7 +99,8 @@ fn blame_finds_a_layer_that_another_shows_or_that_is_fused_into_an_effect() {
         [[scene]]\nname = 'fused'\neffects = [{ type = 'invert' }]
         layer = [{ type = 'gradient' }, { source = 'heavy.wgsl' }, { type = 'solid', opacity = 0.5 }]
         [[scene]]\nname = 'effect'\neffects = [{ type = 'invert' }, { source = 'slow.wgsl' }]
-        layer = [{ type = 'gradient' }, { type = 'solid', opacity = 0.5 }]",
+        layer = [{ type = 'gradient' }, { type = 'solid', opacity = 0.5 }]
+        [[scene]]\nname = 'own'\nlayer = [{ type = 'gradient', effects = [{ source = 'slow.wgsl' }] }]",
     );
     let heavier = HEAVY.replace("60", "300");
     folder.write("heavy.wgsl", &heavier);
@@ -109,5 +110,7 @@ fn blame_finds_a_layer_that_another_shows_or_that_is_fused_into_an_effect() {
     );
     let found = report(&folder, "--headless", 0);
     let blamed = found["scenes"].as_array().unwrap().iter().map(|scene| scene["blame"].clone());
-    assert_eq!(blamed.collect::<Value>(), json!(["heavy", "heavy", "slow"]), "{found}");
+    assert_eq!(blamed.collect::<Value>(), json!(["heavy", "heavy", "slow", "gradient"]), "{found}");
+    let names_effects = |scene: usize| found["scenes"][scene].to_string().contains("lighten its effects");
+    assert_eq!([1, 3].map(names_effects), [false, true], "{found}");
 }

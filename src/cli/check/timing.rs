@@ -133,6 +133,7 @@ impl Examiner {
         let switches = [("shadows", is_on("lit")), ("antialias", true)].into_iter();
         let switches = switches.filter(|(switch, counts)| *counts && is_on(switch));
         let remedies: Vec<String> = (switches.map(|(switch, _)| format!("turn off its `{switch}`")))
+            .chain(burden.has_effects.then(|| "lighten its effects".into()))
             .chain(has("play").map(|_| "make it HAP with `throwlight convert`".into()))
             .chain((burden.can_shrink && share > 0.02).then_some(smaller))
             .collect();
@@ -157,7 +158,6 @@ impl Examiner {
                     }
                 }
             }
-            // Without its one moving layer a scene stands still, and costs what the rest takes to draw once.
             Some(Trial::Without(burden)) => self.savings.push(Saving { burden, ms: self.frame_ms - cost }),
             None => {}
         }
@@ -198,10 +198,14 @@ impl Controller for Examiner {
             // Something in the show may have cut away from it.
             engine.audition(now.frame, self.scene, false);
         }
-        self.is_waiting = engine.scenes().stack(self.scene).is_some_and(|stack| stack.is_compiling())
-            && matches!(self.trials[0], Trial::Without(_));
+        let omits = matches!(self.trials[0], Trial::Without(_));
+        self.is_waiting =
+            omits && engine.scenes().stack(self.scene).is_some_and(|stack| stack.is_compiling());
         if self.costs.is_empty() && !self.is_waiting {
             self.trial_began = Instant::now();
+        }
+        // Without its one moving layer a scene would stand still, and be judged by a single draw.
+        if (self.costs.is_empty() || omits) && !self.is_waiting {
             engine.invalidate();
         }
         self.frame_began = Instant::now();
