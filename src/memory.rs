@@ -1,4 +1,4 @@
-//! How much memory there is, and how much has been taken.
+//! How much memory there is, how much has been taken, and when it is given back.
 
 use std::path::Path;
 
@@ -41,4 +41,27 @@ pub fn available() -> Option<u64> {
 /// The most that this process has held.
 pub fn peak() -> Option<u64> {
     figure("/proc/self/status", "VmHWM:").map(|kilobytes| kilobytes << 10)
+}
+
+/// Loading frees far more than it keeps, and glibc would hold on to that for as long as the show runs.
+pub fn release_freed() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    #[expect(unsafe_code)]
+    // SAFETY: it takes no pointers, and may be called from any thread.
+    unsafe {
+        libc::malloc_trim(0);
+    }
+}
+
+/// A software GPU frees its scratch memory after each frame. If glibc hands that back, faulting it in again
+/// takes a third of a large world's time.
+pub fn keep_scratch() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    #[expect(unsafe_code)]
+    // SAFETY: each sets one word of tuning, and other threads are right with the old value or the new.
+    unsafe {
+        libc::mallopt(libc::M_TOP_PAD, 64 << 20);
+        // That stops this from rising by itself, so it is put where it would end up.
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 32 << 20);
+    }
 }

@@ -106,16 +106,6 @@ pub struct Engine {
     pub(super) reloader: Option<super::reload::Reloader>,
 }
 
-/// Loading frees far more than it keeps, and glibc would hold on to that for as long as the show runs.
-fn release_freed_memory() {
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    #[expect(unsafe_code)]
-    // SAFETY: it takes no pointers, and may be called from any thread.
-    unsafe {
-        libc::malloc_trim(0);
-    }
-}
-
 impl Engine {
     /// Preloads every scene and starts the first. Media that fails to load is listed by `left_out`.
     pub fn new(gpu: &Gpu, show: Show, options: Options<'_>) -> Result<Self, Error> {
@@ -147,7 +137,7 @@ impl Engine {
             scenes.start(first_scene);
         }
         if options.rehearses {
-            release_freed_memory();
+            crate::memory::release_freed();
         }
         let mut engine = Self {
             problems: Vec::new(),

@@ -245,6 +245,9 @@ pub fn play(
     let mut is_lost = recovery::watch(gpu);
     let mut engine = (job.load)(gpu)?;
     (job.attach)(&engine)?;
+    if gpu.is_software() {
+        crate::memory::keep_scratch();
+    }
     if !is_interrupted() {
         notify(Notice::Loaded);
         sink.open(&mut engine, requests);

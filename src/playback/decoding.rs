@@ -36,12 +36,48 @@ struct State {
     frames: Vec<Frame>,
     /// The frame decoded last, which shows if the decoder has fallen behind.
     late: Option<Frame>,
+    is_in_opening: bool,
+    /// Whether the playhead has come to the opening since the decoder began its frame, which is then stale.
+    has_restarted: bool,
     /// The cue at which the clip could not be read.
     failed: Option<Cue>,
     is_closed: bool,
 }
 
 impl State {
+    fn new(cue: Cue, AtHand { opening, shown }: AtHand<'_>) -> Self {
+        Self {
+            cue,
+            opening: opening.into(),
+            frames: vec![shown.clone()],
+            late: None,
+            is_in_opening: opening.iter().any(|frame| frame.span.contains(&cue.shown_after(0.0))),
+            has_restarted: false,
+            failed: None,
+            is_closed: false,
+        }
+    }
+
+    fn opens_with(&self, at: Flicks) -> bool {
+        self.opening.iter().any(|frame| frame.span.contains(&at))
+    }
+
+    /// The frame to show at `at`.
+    fn serve(&mut self, at: Flicks) -> Option<Frame> {
+        let was_in_opening = self.is_in_opening;
+        self.is_in_opening = self.opens_with(at);
+        self.has_restarted |= self.is_in_opening && !was_in_opening;
+        let late = self.late.take();
+        self.find(at).cloned().or(late)
+    }
+
+    /// Gives the frame that it pushes out, to be dropped once the lock is free.
+    fn add(&mut self, frame: Frame, may_show_late: bool) -> Option<Frame> {
+        let passed = (may_show_late && !self.has_restarted).then(|| self.late.replace(frame.clone()));
+        self.frames.push(frame);
+        passed?
+    }
+
     fn find(&self, at: Flicks) -> Option<&Frame> {
         self.opening.iter().chain(&self.frames).find(|frame| frame.span.contains(&at))
     }
@@ -68,9 +104,8 @@ impl Decoding {
         at_hand: AtHand<'_>,
         pace: Pace,
     ) -> Self {
-        let (opening, frames) = (at_hand.opening.into(), vec![at_hand.shown.clone()]);
-        let state = Mutex::new(State { cue, opening, frames, late: None, failed: None, is_closed: false });
-        let shared = Arc::new(Shared { state, changed: Condvar::new() });
+        let shared =
+            Arc::new(Shared { state: Mutex::new(State::new(cue, at_hand)), changed: Condvar::new() });
         let worker = Worker {
             shared: shared.clone(),
             shelf: shelf.clone(),
@@ -109,8 +144,7 @@ impl Decoding {
             !(self.pace.is_live || state.is_closed || state.failed == Some(cue) || state.find(at).is_some())
         };
         state = self.shared.changed.wait_while(state, must_wait).unwrap_or_else(PoisonError::into_inner);
-        let late = state.late.take();
-        state.find(at).cloned().or(late)
+        state.serve(at)
     }
 }
 
@@ -172,10 +206,7 @@ impl Audience for Worker {
 impl Worker {
     fn keep(&mut self, frame: Frame, may_show_late: bool) {
         let frame = Frame { picture: self.staging.stage(&frame.picture).unwrap_or(frame.picture), ..frame };
-        let mut state = locked(&self.shared.state);
-        let _passed = may_show_late.then(|| state.late.replace(frame.clone()));
-        state.frames.push(frame);
-        drop(state);
+        let _passed = locked(&self.shared.state).add(frame, may_show_late);
         self.shared.changed.notify_all();
     }
 
@@ -184,8 +215,7 @@ impl Worker {
         let shared = self.shared.clone();
         let mut state = locked(&shared.state);
         while !state.is_closed {
-            let is_held = |at| state.opening.iter().any(|frame| frame.span.contains(&at));
-            let near = self.lookout.look(state.cue, self.pace.frame_seconds, is_held);
+            let near = self.lookout.look(state.cue, self.pace.frame_seconds, |at| state.opens_with(at));
             let is_spent = |frame: &mut Frame| self.lookout.wants(&frame.span).next().is_none();
             let wanted = &self.lookout.wanted[..near];
             let spent: Vec<Frame> = state.frames.extract_if(.., is_spent).collect();
@@ -194,6 +224,7 @@ impl Worker {
                 drop(spent);
                 state = locked(&shared.state);
             } else if let Some(index) = wanted.iter().position(|at| state.find(*at).is_none()) {
+                state.has_restarted = false;
                 return Some((wanted[index], (index == 0).then_some(state.cue)));
             } else {
                 state = shared.changed.wait(state).unwrap_or_else(PoisonError::into_inner);
@@ -242,5 +273,24 @@ impl Worker {
                 Err(why) => self.fail(why, due),
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::media::clip::{Format, Layout, Picture};
+
+    #[test]
+    fn a_late_frame_shows_unless_the_loop_has_come_round_meanwhile() {
+        let picture =
+            Picture::new(&Arc::new(Format::plain([1, 1].into(), Layout::Rgba, false)), vec![vec![0; 4]]);
+        let frame = |number: Flicks| Frame { span: number..number + 1, picture: picture.clone() };
+        let mut state = State::new(Cue::ENDLESS, AtHand { opening: &[frame(0)], shown: &frame(100) });
+        let shown = |state: &mut State, at| state.serve(at).map(|frame| frame.span.start);
+        state.add(frame(102), true);
+        assert_eq!([118, 119, 0].map(|at| shown(&mut state, at)), [Some(102), None, Some(0)]);
+        state.add(frame(104), true);
+        assert_eq!(shown(&mut state, 1), None);
     }
 }
