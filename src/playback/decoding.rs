@@ -46,16 +46,17 @@ struct State {
 
 impl State {
     fn new(cue: Cue, AtHand { opening, shown }: AtHand<'_>) -> Self {
-        Self {
+        let state = Self {
             cue,
             opening: opening.into(),
             frames: vec![shown.clone()],
             late: None,
-            is_in_opening: opening.iter().any(|frame| frame.span.contains(&cue.shown_after(0.0))),
+            is_in_opening: false,
             has_restarted: false,
             failed: None,
             is_closed: false,
-        }
+        };
+        Self { is_in_opening: state.opens_with(cue.shown_after(0.0)), ..state }
     }
 
     fn opens_with(&self, at: Flicks) -> bool {
