@@ -8,6 +8,7 @@ mod xml;
 
 use glam::{UVec2, Vec2};
 use toml_edit::{ArrayOfTables, DocumentMut, InlineTable, Item, Table, Value};
+use usvg::roxmltree::Document;
 
 use crate::media::{MediaFile, WarpMesh};
 use crate::name::{self, Names};
@@ -29,10 +30,17 @@ pub struct Draft {
     pub files: Vec<(String, Vec<u8>)>,
     /// Of the meshes among them.
     pub mesh_sizes: Vec<UVec2>,
+    /// Of those that are written out in the venue itself.
+    mesh_points: usize,
     /// The canvas that the crops were made for.
     pub canvas: Option<UVec2>,
     /// What could not be carried over.
     pub lost: Vec<String>,
+}
+
+/// As much of a name as is worth repeating for everything that it holds.
+fn brief(name: &str) -> &str {
+    &name[..name.floor_char_boundary(200)]
 }
 
 /// A table that starts with the name derived from `text`, and keeps that text as its label.
@@ -72,41 +80,36 @@ impl Draft {
         self.outputs.push(output);
     }
 
+    fn add_xml(&mut self, document: &Document<'_>, file: &MediaFile) -> Result<(), xml::Fault> {
+        let mut fetch =
+            |path: &str| file.sibling(path)?.read(MOST_MEGABYTES).map_err(|problem| problem.to_string());
+        match document.root_element().tag_name().name() {
+            "XmlState" | "ScreenSetup" => resolume::read(document, self),
+            "MPCDI" => mpcdi::read(document, &mut fetch, self),
+            "svg" => Ok(svg::read(document, self)?),
+            other => Err(format!("<{other}> starts no Resolume preset, MPCDI file or SVG").into()),
+        }
+    }
+
     /// Reads `file`, by what it holds, for a venue file whose name starts with `stem`.
     pub fn read(file: &MediaFile, stem: &str) -> Result<Self, Problem> {
         let (bytes, mut draft) =
             (file.read(MOST_MEGABYTES)?, Self { stem: name::derive(stem), ..Self::default() });
         let text = || encoding_rs::UTF_8.decode(&bytes).0;
-        let read = match &bytes[..] {
-            [b'P', b'K', ..] => mpcdi::read_archive(&bytes, &mut draft),
-            [b'P', b'F', ..] => mpcdi::read_grid(&bytes, true).map(|mesh| draft.add_warp(&mesh)),
-            _ => match text().trim_start() {
-                start if start.starts_with('<') => {
-                    let text = text();
-                    let document = xml::parse(&text, &file.place())?;
-                    match document.root_element().tag_name().name() {
-                        "XmlState" | "ScreenSetup" => resolume::read(&document, &mut draft),
-                        "MPCDI" => mpcdi::read(
-                            &document,
-                            &mut |path| {
-                                file.sibling(path)?
-                                    .read(MOST_MEGABYTES)
-                                    .map_err(|problem| problem.to_string())
-                            },
-                            &mut draft,
-                        ),
-                        "svg" => svg::read(&document, &mut draft),
-                        other => Err(format!("<{other}> starts no Resolume preset, MPCDI file or SVG")),
-                    }
+        let refuse = |message: String| file.place().problem(message);
+        match &bytes[..] {
+            [b'P', b'K', ..] => mpcdi::read_archive(&bytes, &mut draft).map_err(refuse)?,
+            [b'P', b'F', ..] => draft.add_warp(&mpcdi::read_grid(&bytes, true).map_err(refuse)?),
+            _ => match text().trim_start().chars().next() {
+                Some('<') => xml::read(&text(), &file.place(), |document| draft.add_xml(document, file))?,
+                Some('0'..='9' | '#') => draft.add_warp(&WarpMesh::load(file)?),
+                _ => {
+                    return Err(refuse(
+                        "this is no Resolume preset, MPCDI file, Bourke warp mesh or SVG".into(),
+                    ));
                 }
-                start if start.starts_with(|first: char| first.is_ascii_digit() || first == '#') => {
-                    draft.add_warp(&WarpMesh::load(file)?);
-                    Ok(())
-                }
-                _ => Err("this is no Resolume preset, MPCDI file, Bourke warp mesh or SVG".into()),
             },
-        };
-        read.map_err(|message| file.place().problem(message))?;
+        }
         Ok(draft)
     }
 

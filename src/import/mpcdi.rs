@@ -6,14 +6,16 @@ use glam::{DMat3, DVec2, DVec3, Quat, UVec2, Vec2};
 use toml_edit::{Array, ArrayOfTables, InlineTable, Table};
 use usvg::roxmltree::{Document, Node};
 
-use super::xml::{self, Element};
-use super::{Draft, MOST_MEGABYTES, put};
+use super::xml::{self, Element, Fault};
+use super::{Draft, MOST_MEGABYTES, brief, put};
 use crate::media::WarpMesh;
 use crate::problem::Place;
 use crate::show::venue::{Projector, number, numbers};
 
 /// Nodes each way; a finer grid is thinned out to this.
 const FINEST: u32 = 257;
+/// Of a region, which has use for one of each kind.
+const MOST_FILES: usize = 16;
 
 /// Gives a file that the XML names.
 type Fetch<'a> = &'a mut dyn FnMut(&str) -> Result<Vec<u8>, String>;
@@ -56,12 +58,12 @@ fn projector(
     frame: Option<Node<'_, '_>>,
     size: DVec2,
     lost: &mut Vec<String>,
-) -> Result<Option<Projector>, String> {
+) -> Result<Option<Projector>, Fault> {
     let vector = |name: &str, default: DVec3| {
         let part = |axis: usize| {
             frame.map_or(Ok(None), |frame| frame.number(&format!("{name}{}", ["x", "y", "z"][axis])))
         };
-        Ok::<_, String>(DVec3::new(
+        Ok::<_, Fault>(DVec3::new(
             part(0)?.unwrap_or(default.x),
             part(1)?.unwrap_or(default.y),
             part(2)?.unwrap_or(default.z),
@@ -102,10 +104,10 @@ fn read_region(
     is_flat: bool,
     fetch: Fetch<'_>,
     draft: &mut Draft,
-) -> Result<(), String> {
+) -> Result<(), Fault> {
     let (id, mut lost) = (region.attribute("id").unwrap_or("region"), Vec::new());
     let pair = |[x, y]: [&str; 2], default: DVec2| {
-        Ok::<_, String>(DVec2::new(
+        Ok::<_, Fault>(DVec2::new(
             region.number(x)?.unwrap_or(default.x),
             region.number(y)?.unwrap_or(default.y),
         ))
@@ -130,7 +132,12 @@ fn read_region(
     }
     let files = region.document().root_element().child("files");
     let sets = files.iter().flat_map(Node::children).filter(|set| set.attribute("region") == Some(id));
-    for file in sets.flat_map(|set| set.children()).filter(Node::is_element) {
+    let files: Vec<_> = sets.flat_map(|set| set.children()).filter(Node::is_element).collect();
+    let id = brief(id);
+    if files.len() > MOST_FILES {
+        return Err(format!("region `{id}` has more than the limit of {MOST_FILES} files").into());
+    }
+    for file in files {
         let (kind, path) = (
             file.tag_name().name(),
             file.child("path").and_then(|path| path.text()).unwrap_or_default().trim(),
@@ -140,7 +147,8 @@ fn read_region(
                 .and_then(|bytes| read_grid(&bytes, false))
                 .map(|mesh| put(&mut surface, "mesh", draft.mesh(&mesh))),
             "alphaMap" => fetch(path).and_then(|bytes| {
-                file.number("gammaEmbedded")?
+                file.number("gammaEmbedded")
+                    .map_err(|fault| fault.message)?
                     .into_iter()
                     .for_each(|gamma| put(&mut output, "gamma", number(gamma.clamp(1.0, 4.0))));
                 let mask = InlineTable::from_iter([("image", draft.add_file("blend.png", bytes))]);
@@ -165,7 +173,7 @@ fn read_region(
     Ok(())
 }
 
-pub fn read(document: &Document<'_>, fetch: Fetch<'_>, draft: &mut Draft) -> Result<(), String> {
+pub fn read(document: &Document<'_>, fetch: Fetch<'_>, draft: &mut Draft) -> Result<(), Fault> {
     let root = document.root_element();
     let is_flat = root.attribute("profile").is_none_or(|profile| profile.eq_ignore_ascii_case("2d"));
     root.descendants()
@@ -209,9 +217,6 @@ pub fn read_archive(bytes: &[u8], draft: &mut Draft) -> Result<(), String> {
         }
     };
     let text = encoding_rs::UTF_8.decode(&fetch("mpcdi.xml")?).0.into_owned();
-    read(
-        &xml::parse(&text, &Place::file("mpcdi.xml")).map_err(|problem| problem.to_string())?,
-        &mut fetch,
-        draft,
-    )
+    xml::read(&text, &Place::file("mpcdi.xml"), |document| read(document, &mut fetch, draft))
+        .map_err(|problem| problem.to_string())
 }

@@ -1,14 +1,18 @@
 //! Resolume's Advanced Output: screens, and what lies on them.
 
 use glam::{DVec2, UVec2};
-use toml_edit::ArrayOfTables;
+use toml_edit::{Array, ArrayOfTables};
 use usvg::roxmltree::{Document, Node};
 
 use super::resolume_layers::{Setting, mask_list, points};
-use super::xml::Element;
-use super::{Draft, named, put};
+use super::xml::{Element, Fault};
+use super::{Draft, brief, named, put};
 use crate::name::Names;
 
+/// Each is compared with all the others.
+const MOST_SOFT_SLICES: usize = 4096;
+/// A few curves become thousands of points, and a venue file has no room for more than this.
+const MOST_MESH_POINTS: usize = 3_000_000;
 /// Parameters that are carried over, or that change no picture.
 const HANDLED: [&str; 7] = ["Name", "Enabled", "Hidden", "Point Mode", "Invert", "SoftEdgeEnable", "Power"];
 /// The same for the elements within a screen or a layer.
@@ -31,7 +35,7 @@ pub fn is_enabled(node: &Node<'_, '_>) -> bool {
 }
 
 fn title<'a>(node: Node<'a, '_>) -> &'a str {
-    parameter(node, "Name").or(node.attribute("name")).unwrap_or(node.tag_name().name())
+    brief(parameter(node, "Name").or(node.attribute("name")).unwrap_or(node.tag_name().name()))
 }
 
 /// Parameters that are not at their default, and elements of unknown meaning.
@@ -52,7 +56,7 @@ fn unhandled(node: Node<'_, '_>) -> Vec<String> {
     parts().flat_map(|part| part.descendants()).filter_map(changed).chain(unknown).collect()
 }
 
-fn size(node: Option<Node<'_, '_>>) -> Result<Option<DVec2>, String> {
+fn size(node: Option<Node<'_, '_>>) -> Result<Option<DVec2>, Fault> {
     let Some(node) = node else { return Ok(None) };
     Ok(node
         .number("width")?
@@ -61,7 +65,7 @@ fn size(node: Option<Node<'_, '_>>) -> Result<Option<DVec2>, String> {
         .filter(|size| size.min_element() >= 1.0))
 }
 
-fn read_screen(screen: Node<'_, '_>, mut setting: Setting<'_>, draft: &mut Draft) -> Result<(), String> {
+fn read_screen(screen: Node<'_, '_>, mut setting: Setting<'_>, draft: &mut Draft) -> Result<(), Fault> {
     let (name, device) =
         (title(screen), screen.child("OutputDevice").and_then(|device| device.first_element_child()));
     let layers: Vec<_> =
@@ -83,23 +87,28 @@ fn read_screen(screen: Node<'_, '_>, mut setting: Setting<'_>, draft: &mut Draft
         lost.push("the place of its masks among the slices; they now cover all".into());
     }
     for layer in layers {
-        let mut own = unhandled(layer);
+        let (title, mut own) = (title(layer), unhandled(layer));
         let read = match layer.tag_name().name() {
             _ if !is_enabled(&layer) => Err("it is switched off".into()),
-            "Slice" | "Polygon" => setting
-                .surface(layer, named(&mut names, title(layer)), &mut own)
-                .map(|table| surfaces.push(table)),
+            "Slice" | "Polygon" => setting.surface(layer, named(&mut names, title), &mut own).map(|table| {
+                let mesh = table.get("mesh").and_then(|mesh| mesh["points"].as_array());
+                draft.mesh_points += mesh.map_or(0, Array::len);
+                surfaces.push(table);
+            }),
             "Mask" => setting.mask(layer, &|at| at).map(|mask| masks.push(mask)),
-            other => Err(format!("it is a {other}")),
+            other => Err(format!("it is a {other}").into()),
         };
-        own.extend(read.err().map(|reason| format!("all of it, as {reason}")));
-        lost.extend(own.into_iter().map(|own| format!("`{}`: {own}", title(layer))));
+        own.extend(read.err().map(|reason| format!("all of it, as {}", reason.message)));
+        lost.extend(own.into_iter().map(|own| format!("`{title}`: {own}")));
+        if draft.mesh_points > MOST_MESH_POINTS {
+            return Err(format!("its warps have more than the limit of {MOST_MESH_POINTS} points").into());
+        }
     }
     let mut output = draft.output(name, setting.screen.as_uvec2());
     match mask_list(masks) {
         Ok(masks) if masks.is_empty() => {}
         Ok(masks) => put(&mut output, "masks", masks),
-        Err(reason) => lost.push(format!("its masks, as {reason}")),
+        Err(reason) => lost.push(format!("its masks, as {}", reason.message)),
     }
     if surfaces.is_empty() {
         lost.push("its being empty; an output with no surface shows the whole canvas".into());
@@ -110,11 +119,11 @@ fn read_screen(screen: Node<'_, '_>, mut setting: Setting<'_>, draft: &mut Draft
     Ok(())
 }
 
-pub fn read(document: &Document<'_>, draft: &mut Draft) -> Result<(), String> {
+pub fn read(document: &Document<'_>, draft: &mut Draft) -> Result<(), Fault> {
     let root = document.root_element();
     let Some(screens) = root.find("screens") else {
         return Err(match root.attribute("presetFile") {
-            Some(preset) => format!("this file only points to the preset `{preset}`; import that one"),
+            Some(preset) => format!("this file only points to the preset `{preset}`; import that one").into(),
             None => "this preset has no screens".into(),
         });
     };
@@ -130,6 +139,9 @@ pub fn read(document: &Document<'_>, draft: &mut Draft) -> Result<(), String> {
         .descendants()
         .filter(|node| is_enabled(node) && parameter(*node, "SoftEdgeEnable") == Some("1"));
     let soft_inputs = soft.map(|slice| points(slice.child("InputRect"))).collect::<Result<Vec<_>, _>>()?;
+    if soft_inputs.len() > MOST_SOFT_SLICES {
+        return Err(format!("more slices have soft edges than the limit of {MOST_SOFT_SLICES}").into());
+    }
     for screen in screens.children().filter(Node::is_element) {
         if screen.is("Screen") && is_enabled(&screen) {
             read_screen(

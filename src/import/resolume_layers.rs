@@ -6,7 +6,7 @@ use usvg::roxmltree::Node;
 
 use super::put;
 use super::resolume::{parameter, power};
-use super::xml::Element;
+use super::xml::{Element, Fault};
 use crate::mapping::{Bend, Frame, carry, cubic, flatten, square_to};
 use crate::media::WarpMesh;
 use crate::show::venue::{Corners, Output, Surface, number, numbers, point_list};
@@ -18,25 +18,25 @@ const MOST_POINTS: usize = 1 << 16;
 const SLACK: f32 = 2e-5;
 
 /// The `<v x y>` children of a node.
-pub fn points(node: Option<Node<'_, '_>>) -> Result<Vec<DVec2>, String> {
+pub fn points(node: Option<Node<'_, '_>>) -> Result<Vec<DVec2>, Fault> {
     let point =
         |v: Node<'_, '_>| Ok(DVec2::new(v.number("x")?.unwrap_or(0.0), v.number("y")?.unwrap_or(0.0)));
     node.iter().flat_map(Node::children).filter(|v| v.is("v")).map(point).collect()
 }
 
-fn shares(points: impl IntoIterator<Item = DVec2>, of: DVec2) -> Result<Vec<Vec2>, String> {
+fn shares(points: impl IntoIterator<Item = DVec2>, of: DVec2) -> Result<Vec<Vec2>, Fault> {
     let share = |point: DVec2| Some((point / of).as_vec2()).filter(|share| Corners::is_near(*share));
     points.into_iter().map(share).collect::<Option<_>>().ok_or_else(|| "it lies too far outside".into())
 }
 
-fn corners(node: Option<Node<'_, '_>>, of: DVec2) -> Result<Corners, String> {
+fn corners(node: Option<Node<'_, '_>>, of: DVec2) -> Result<Corners, Fault> {
     let corners = Some(Corners(shares(points(node)?, of)?))
         .filter(|corners| corners.0.len() == 4 && corners.are_sound());
     corners.ok_or_else(|| "its corners are missing, crossed or collapsed".into())
 }
 
 /// A closed outline as straight pieces. Each `L` of its `segments` takes one point, and each `C` three.
-fn contour(node: Option<Node<'_, '_>>) -> Result<Vec<DVec2>, String> {
+fn contour(node: Option<Node<'_, '_>>) -> Result<Vec<DVec2>, Fault> {
     let all = points(node.and_then(|node| node.child("points")))?;
     let letters = node
         .and_then(|node| node.child("segments").and_then(|own| own.text()).or(node.attribute("segments")));
@@ -59,7 +59,7 @@ fn contour(node: Option<Node<'_, '_>>) -> Result<Vec<DVec2>, String> {
 }
 
 /// The points that the slice passes through, and how many there are each way.
-fn lattice(warper: Node<'_, '_>) -> Result<Option<(UVec2, Vec<DVec2>)>, String> {
+fn lattice(warper: Node<'_, '_>) -> Result<Option<(UVec2, Vec<DVec2>)>, Fault> {
     let Some(lattice) = warper.child("BezierWarper") else { return Ok(None) };
     let side = |name| lattice.number(name).map(|side| side.unwrap_or(4.0).min(1e3) as u32);
     let (size, controls) =
@@ -99,7 +99,7 @@ pub struct Mask {
 
 /// Masks as a venue has them. Resolume shows what is inside any of its inverted ones, so those become one
 /// outline, joined by bridges of no width.
-pub fn mask_list(masks: Vec<Mask>) -> Result<Array, String> {
+pub fn mask_list(masks: Vec<Mask>) -> Result<Array, Fault> {
     let (mut list, mut shown) = (Array::new(), Vec::new());
     for Mask { mut outline, shows_inside } in masks {
         if !shows_inside {
@@ -144,7 +144,7 @@ pub struct Setting<'a> {
 
 impl Setting<'_> {
     /// `place` takes its points to pixels of the screen.
-    pub fn mask(&self, node: Node<'_, '_>, place: &dyn Fn(DVec2) -> DVec2) -> Result<Mask, String> {
+    pub fn mask(&self, node: Node<'_, '_>, place: &dyn Fn(DVec2) -> DVec2) -> Result<Mask, Fault> {
         let outline = shares(contour(node.find("Contour"))?.into_iter().map(place), self.screen)?;
         // A new mask in Resolume has Invert on, and shows what is inside it.
         Ok(Mask { outline, shows_inside: parameter(node, "Invert") != Some("0") })
@@ -178,7 +178,7 @@ impl Setting<'_> {
         layer: Node<'_, '_>,
         mut table: Table,
         lost: &mut Vec<String>,
-    ) -> Result<Table, String> {
+    ) -> Result<Table, Fault> {
         let (input, warper) =
             (corners(layer.child("InputRect"), self.composition)?.quad(), layer.child("Warper"));
         // The lattice bends the slice first, and the homography then moves the result.
@@ -260,7 +260,9 @@ impl Setting<'_> {
         let place = |at| flatten(bend.on_output(from_input(at))) * self.screen;
         let masks = layer.children().filter(|mask| mask.is("SliceMask") && super::resolume::is_enabled(mask));
         let masks = masks.filter_map(|mask| {
-            self.mask(mask, &place).map_err(|reason| lost.push(format!("its mask, as {reason}"))).ok()
+            self.mask(mask, &place)
+                .map_err(|reason| lost.push(format!("its mask, as {}", reason.message)))
+                .ok()
         });
         let masks = mask_list(masks.collect())?;
         if !masks.is_empty() {

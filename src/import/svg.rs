@@ -4,7 +4,7 @@ use glam::{DVec2, Vec2};
 use toml_edit::{ArrayOfTables, Table, Value};
 use usvg::tiny_skia_path::{PathSegment, Point};
 
-use super::{Draft, named, put};
+use super::{Draft, brief, named, put};
 use crate::mapping::cubic;
 use crate::name::Names;
 use crate::show::venue::{Corners, point_list};
@@ -15,7 +15,7 @@ const LOST: [&str; 6] = ["text", "image", "clipPath", "mask", "filter", "foreign
 /// Each path, with its own id or that of the nearest group that has one.
 fn collect<'a>(group: &'a usvg::Group, id: &'a str, paths: &mut Vec<(&'a str, &'a usvg::Path)>) {
     for node in group.children() {
-        let id = if node.id().is_empty() { id } else { node.id() };
+        let id = if node.id().is_empty() { id } else { brief(node.id()) };
         match node {
             usvg::Node::Group(inner) => collect(inner, id, paths),
             usvg::Node::Path(path) => paths.push((id, path)),

@@ -1,13 +1,31 @@
 //! What the XML formats share.
 
-use usvg::roxmltree::{Document, Node};
+use usvg::roxmltree::{Document, Node, TextPos};
 
 use crate::problem::{Place, Problem};
 
 /// The parser takes stack for each level.
 const MOST_DEPTH: i32 = 200;
 
-pub fn parse<'a>(text: &'a str, place: &Place) -> Result<Document<'a>, Problem> {
+/// Why a part of a file cannot be read.
+pub struct Fault {
+    pub message: String,
+    /// In bytes. Finding its line means reading all before it, so that is left for a fault that ends the import.
+    offset: Option<usize>,
+}
+
+impl<Text: Into<String>> From<Text> for Fault {
+    fn from(message: Text) -> Self {
+        Self { message: message.into(), offset: None }
+    }
+}
+
+/// Parses `text` and gives it to `read`.
+pub fn read(
+    text: &str,
+    place: &Place,
+    read: impl FnOnce(&Document<'_>) -> Result<(), Fault>,
+) -> Result<(), Problem> {
     let deepen = |depth: &mut i32, tag: &str| {
         let is_empty = tag
             .split('>')
@@ -23,8 +41,12 @@ pub fn parse<'a>(text: &'a str, place: &Place) -> Result<Document<'a>, Problem> 
     }
     let options = usvg::roxmltree::ParsingOptions { allow_dtd: true, ..Default::default() };
     let skipped = text[..text.len() - text.trim_start().len()].matches('\n').count();
-    Document::parse_with_options(text.trim_start(), options)
-        .map_err(|error| place.at_line(skipped + error.pos().row as usize).problem(error))
+    let at = |position: TextPos| place.at_line(skipped + position.row as usize);
+    let document = Document::parse_with_options(text.trim_start(), options)
+        .map_err(|error| at(error.pos()).problem(error))?;
+    read(&document).map_err(|Fault { message, offset }| {
+        offset.map_or(place.clone(), |offset| at(document.text_pos_at(offset))).problem(message)
+    })
 }
 
 pub trait Element: Sized {
@@ -33,7 +55,7 @@ pub trait Element: Sized {
     /// The first of that name, at any depth.
     fn find(&self, name: &str) -> Option<Self>;
     /// From the attribute or else the child of that name, in any letter case. `None` if there is neither.
-    fn number(&self, name: &str) -> Result<Option<f64>, String>;
+    fn number(&self, name: &str) -> Result<Option<f64>, Fault>;
 }
 
 impl Element for Node<'_, '_> {
@@ -49,12 +71,12 @@ impl Element for Node<'_, '_> {
         self.descendants().find(|inner| inner.is(name))
     }
 
-    fn number(&self, name: &str) -> Result<Option<f64>, String> {
+    fn number(&self, name: &str) -> Result<Option<f64>, Fault> {
         let attribute = self.attributes().find(|attribute| attribute.name().eq_ignore_ascii_case(name));
         let parse = |text: &str| {
-            text.trim().parse().ok().filter(|number: &f64| number.abs() < 1e9).ok_or_else(|| {
-                let line = self.document().text_pos_at(self.range().start).row;
-                format!("line {line}: `{name}` is `{text}`, which is not a number")
+            text.trim().parse().ok().filter(|number: &f64| number.abs() < 1e9).ok_or_else(|| Fault {
+                message: format!("`{name}` is `{text}`, which is not a number"),
+                offset: Some(self.range().start),
             })
         };
         attribute

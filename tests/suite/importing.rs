@@ -240,11 +240,29 @@ fn svg_outlines_become_surfaces() {
 }
 
 #[test]
+fn a_faulty_slice_is_listed_by_a_name_of_bounded_length_and_the_rest_come_over() {
+    let faulty = slice(0, 1000, "").replacen("x='0'", "x='nan'", 1);
+    let (folder, name) = (Folder::new(), "é".repeat(50_000));
+    folder.write("theirs", preset(&[(&name, faulty.repeat(50) + &slice(0, 500, ""))], ""));
+    folder.run("import theirs -o a.toml").ends(0, &["`x` is `nan`"]);
+    let venue = folder.text("a.toml");
+    assert_eq!((venue.matches("`nan`").count(), venue.matches("[[output.surface]]").count()), (50, 1));
+    assert!(venue.len() < name.len(), "{}", venue.len());
+}
+
+#[test]
 fn what_cannot_be_imported_is_refused_with_its_cause() {
+    let (soft, maps) = ("<Params><Param name='SoftEdgeEnable' value='1'/></Params>", "<betaMap/>".repeat(17));
     for (content, cause) in [
         ("hello".into(), "no Resolume preset"),
         ("<XmlState>\n<a></b>".into(), "theirs:2"),
+        ("\n<MPCDI>\n<region xResolution='wide'/></MPCDI>".into(), "theirs:3: `xResolution` is `wide`"),
         ("<a>".repeat(100_000), "nest deeper"),
+        (preset(&[("a", slice(0, 10, soft).repeat(4097))], ""), "limit of 4096"),
+        (
+            format!("<MPCDI><region id='a'/><files><set region='a'>{maps}</set></files></MPCDI>"),
+            "limit of 16",
+        ),
         ("<ScreenSetup presetFile='club'/>".into(), "`club`"),
         ("2\n2 2\n0 0 0 0 1".into(), "calls for 4 nodes"),
         ("PF\n9999 9999\n-1\n".into(), "cut short"),
