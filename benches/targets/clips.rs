@@ -114,6 +114,8 @@ fn stalls(report: &mut Report, gpu: &Gpu, scenes: usize) {
     };
     play(None, 30);
     report.at_most(&format!("{scenes} scenes of 4 H.264: frames a picture stands"), play(None, 200), 1.0, "");
+    // A large show makes its bridges meanwhile.
+    play(None, 15 * scenes);
     let far = [scenes / 2, scenes, scenes / 2];
     for (what, places) in [("to the next scene", [2, 3, 4]), ("to any other", far)] {
         let longest = places.map(|place| play(Some(place), 30)).into_iter().fold(0.0, f64::max);
@@ -137,7 +139,8 @@ pub fn library(report: &mut Report) {
     let ours = Run::start(folder, 0.1, &[]).stats()["startup_ms"].as_f64().unwrap();
     let detail = format!("{ours:.0} ms against {decoding:.0} ms");
     report.at_most("200 clips: start, times FFmpeg's first frames", ours / decoding, 2.0, &detail);
-    let (many, files) = Run::start(folder, 1.0, &[]).peaks();
+    // Long enough for every clip to have its bridge.
+    let (many, files) = Run::start(folder, 60.0, &[]).peaks();
     report.at_most("200 clips: open files", files as f64, 1024.0, "");
 
     write_show(folder, (0..1).map(layer));

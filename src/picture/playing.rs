@@ -160,6 +160,13 @@ impl Stack {
         bytes
     }
 
+    /// Readies its clips for a cut that comes while it does not stand by.
+    pub fn order_bridges(&self) {
+        if self.resources.is_live() {
+            self.for_each_player(|player, _| player.order_bridge());
+        }
+    }
+
     /// Its scene goes off, so its clips give up their decoders and textures.
     pub fn stop(&self) {
         self.for_each_player(|player, _| player.stop());

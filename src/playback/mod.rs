@@ -9,12 +9,15 @@ mod decoding;
 mod live;
 mod lookout;
 mod mixer;
+mod opening;
 mod player;
 mod playhead;
+mod priority;
 mod reel;
 mod screens;
 mod soundboard;
 mod staging;
+mod tray;
 
 #[cfg(feature = "console")]
 pub(crate) use live::InputTap;

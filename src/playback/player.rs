@@ -3,9 +3,11 @@
 use std::sync::{Arc, Weak};
 
 use super::course::Cue;
-use super::decoding::{AtHand, Decoding, Pace};
+use super::decoding::{Decoding, Pace};
+use super::opening::Opening;
 use super::playhead::Playhead;
 use super::soundboard::{Recording, Voice};
+use super::tray::AtHand;
 use super::{Reel, Soundboard};
 use crate::clock::Time;
 use crate::gpu::Resources;
@@ -22,7 +24,7 @@ pub struct Player {
     reel: Arc<Reel>,
     board: Arc<Soundboard>,
     voice: u64,
-    opening: Vec<Frame>,
+    opening: Arc<Opening>,
     frame: Frame,
     /// With the cue that this player last gave it.
     decoding: Option<(Arc<Decoding>, Cue)>,
@@ -42,7 +44,7 @@ impl Player {
         let opening = reel.opening(playhead.cue.shown_after(0.0))?;
         Ok(Self {
             voice: board.enrol(reel.clip().facts.has_sound),
-            frame: opening[0].clone(),
+            frame: opening.frames[0].clone(),
             playhead,
             reel,
             board,
@@ -66,7 +68,7 @@ impl Player {
         (self.decoding, self.seen_at) = (None, None);
         self.playhead.stop();
         if self.playhead.attributes.on_start == OnStart::Restart {
-            self.frame = self.opening[0].clone();
+            self.frame = self.opening.frames[0].clone();
         }
     }
 
@@ -81,7 +83,7 @@ impl Player {
     pub fn stand_by(&mut self, attributes: ClipAttributes, frame_seconds: f64) -> impl Send + use<> {
         let mut started = self.playhead.clone();
         started.wind(attributes, Time::default());
-        let decoding = self.decoding_at(started.cue, Pace { frame_seconds, is_live: true });
+        let decoding = self.decoding_at(started.cue, Pace { frame_seconds, is_live: true, stands_by: true });
         decoding.lead(started.cue);
         self.waiting = Some((Arc::downgrade(&decoding), started.cue));
         decoding
@@ -92,12 +94,17 @@ impl Player {
         Decoding::bytes(self.reel.clip(), self.playhead.cue) as u64
     }
 
+    /// Has sketches made that can stand in for its decoder, should it start without having stood by.
+    pub fn order_bridge(&self) {
+        self.reel.order_bridge(&self.opening);
+    }
+
     /// Takes the frame at the playhead, if the layer can be seen.
     pub fn fetch(&mut self, is_seen: bool, now: f64, frame_seconds: f64, is_live: bool) {
         self.seen_at = if is_seen { Some(now) } else { self.seen_at };
         if self.seen_at.is_some_and(|then| (now - then).abs() <= LINGER_SECONDS) {
             let cue = self.playhead.cue;
-            let decoding = self.decoding_at(cue, Pace { frame_seconds, is_live });
+            let decoding = self.decoding_at(cue, Pace { frame_seconds, is_live, stands_by: false });
             decoding.follow(cue).into_iter().for_each(|frame| self.frame = frame);
             self.decoding = Some((decoding, cue));
         } else {

@@ -5,12 +5,14 @@ use std::sync::{Arc, Mutex, OnceLock, Weak};
 
 use super::Screens;
 use super::course::Cue;
-use super::decoding::{AtHand, Decoding, Pace};
+use super::decoding::{Decoding, Pace};
+use super::opening::{Bridger, Opening};
 use super::staging::Stagings;
+use super::tray::AtHand;
 use crate::faults::locked;
 use crate::gpu::{Cache, Resource, Resources};
 use crate::media::MediaFile;
-use crate::media::clip::{self, Alone, Clip, Flicks, Frame, Reader};
+use crate::media::clip::{self, Clip, Flicks};
 use crate::problem::Problem;
 
 /// What a clip's threads share with the show.
@@ -30,18 +32,10 @@ pub struct Reel {
     pub shelf: Arc<Shelf>,
     stagings: Arc<Stagings>,
     /// The frames from each time at which a layer starts.
-    openings: Cache<Flicks, Vec<Frame>>,
+    openings: Cache<Flicks, Arc<Opening>>,
+    bridger: Arc<Bridger>,
     decodings: Mutex<Vec<Weak<Decoding>>>,
     is_reported: AtomicBool,
-}
-
-fn read_opening(clip: &Clip, reader: &mut dyn Reader, at: Flicks) -> Result<Vec<Frame>, String> {
-    let mut frames = vec![reader.frame_at(at, &mut Alone)?];
-    for _ in 1..clip::opening_frames(clip.facts.format.bytes()) {
-        let next = frames.last().map(|last| last.span.end).filter(|end| *end < clip.facts.duration);
-        frames.extend(next.and_then(|at| reader.frame_at(at, &mut Alone).ok()));
-    }
-    Ok(frames)
 }
 
 impl Resource for Reel {
@@ -57,13 +51,14 @@ impl Reel {
             resources.gpu().check_size("this clip", plane.size).map_err(|it| it.seen_from(&file.place()))?;
         }
         let openings = Cache::default();
-        openings.set(0, read_opening(&clip, reader.as_mut(), 0).map_err(|why| file.place().problem(why))?);
+        openings.set(0, Opening::read(&clip, reader.as_mut(), 0).map_err(|why| file.place().problem(why))?);
         let fault = clip.facts.fault.clone().map_or_default(OnceLock::from);
         let shelf = Arc::new(Shelf { clip, fault });
         let reel = Self {
             shelf,
             stagings: Screens::shared(resources).stagings.clone(),
             openings,
+            bridger: resources.get_or_make("", || Ok(Bridger::default()))?,
             decodings: Mutex::default(),
             is_reported: false.into(),
         };
@@ -90,15 +85,19 @@ impl Reel {
     }
 
     /// The frame at `at`, and perhaps the next few. It waits for them.
-    pub(super) fn opening(&self, at: Flicks) -> Result<Vec<Frame>, Problem> {
+    pub(super) fn opening(&self, at: Flicks) -> Result<Arc<Opening>, Problem> {
         let first = self.openings.peek(&0).and_then(Result::ok);
-        first.filter(|frames| frames[0].span.contains(&at)).map(Ok).unwrap_or_else(|| {
+        first.filter(|first| first.frames[0].span.contains(&at)).map(Ok).unwrap_or_else(|| {
             self.openings.get(at, || {
                 let read =
-                    self.clip().reader(false).and_then(|mut it| read_opening(self.clip(), it.as_mut(), at));
+                    self.clip().reader(false).and_then(|mut it| Opening::read(self.clip(), it.as_mut(), at));
                 read.map_err(|why| self.clip().file.place().problem(why))
             })
         })
+    }
+
+    pub(super) fn order_bridge(&self, opening: &Arc<Opening>) {
+        self.bridger.order(&self.shelf, opening);
     }
 
     /// A decoder for a playhead that has moved on to `cue`: that of any other layer that is there, or

@@ -28,6 +28,8 @@ pub struct SceneManager {
     pub(super) spent: Vec<Kept>,
     /// How much memory the scenes that stand by may hold.
     pub(super) standby_bytes: u64,
+    /// The scene whose turn it is to order bridges.
+    pub(super) bridging: usize,
     /// The frame in which a change made now will show.
     pub(super) now: u64,
     pub(crate) timebase: Timebase,
@@ -48,6 +50,7 @@ impl SceneManager {
             mixers: HashMap::new(),
             spent: Vec::new(),
             standby_bytes: 0,
+            bridging: 0,
             now: 0,
             cued: Vec::new(),
             timebase,

@@ -5,6 +5,7 @@
 mod ffmpeg;
 mod format;
 mod frame;
+mod sketch;
 mod stills;
 
 use std::path::Path;
@@ -13,6 +14,7 @@ use std::sync::Arc;
 pub use ffmpeg::{MovieWriter, Receiver, Track, cameras};
 pub use format::{Abilities, Blocks, Coding, Format, Layout, Light, Matrix, Plane, Texel, Turn};
 pub use frame::{FOREVER, Flicks, Frame, Picture, Pixels, Rows, SECOND, Span, flicks, seconds};
+pub use sketch::Sketch;
 pub use stills::{Numbered, is_animated, may_move};
 
 use super::MediaFile;

@@ -128,12 +128,21 @@ impl Image {
     /// The next mipmap: half the size, each pixel the mean of those that it covers.
     pub(crate) fn halved(&self) -> Self {
         let size = (self.size / 2).max(UVec2::ONE);
-        let source = ImageRef::new(self.size.x, self.size.y, &self.pixels, PixelType::U8x4)
+        let pixels = resample(&self.pixels, PixelType::U8x4, [self.size, size], FilterType::Box)
             .expect("an image holds four bytes for each pixel");
-        let mut half = Resized::new(size.x, size.y, PixelType::U8x4);
-        let options =
-            ResizeOptions::new().resize_alg(ResizeAlg::Convolution(FilterType::Box)).use_alpha(false);
-        Resizer::new().resize(&source, &mut half, &options).expect("both images have one pixel type");
-        Self { size, pixels: half.into_vec(), is_opaque: self.is_opaque }
+        Self { size, pixels, is_opaque: self.is_opaque }
     }
+}
+
+/// Treats every channel alike. `None` if `pixels` does not hold a picture of the first size.
+pub fn resample(
+    pixels: &[u8],
+    kind: PixelType,
+    [from, to]: [UVec2; 2],
+    filter: FilterType,
+) -> Option<Vec<u8>> {
+    let mut resized = Resized::new(to.x, to.y, kind);
+    let options = ResizeOptions::new().resize_alg(ResizeAlg::Convolution(filter)).use_alpha(false);
+    Resizer::new().resize(&ImageRef::new(from.x, from.y, pixels, kind).ok()?, &mut resized, &options).ok()?;
+    Some(resized.into_vec())
 }

@@ -3,6 +3,7 @@
 
 use std::collections::BTreeSet;
 
+use notify::Watcher;
 use throwlight::{Gpu, Options, Show};
 
 use super::*;
@@ -153,5 +154,33 @@ fn a_live_cut_shows_the_first_frame_at_once_and_never_waits_for_the_file() {
         problems.len()
     });
     assert!((20..23).contains(&number(&rig.picture(&[]))), "its last good frame stays");
+    assert_eq!(rig.engine.created_after_start(), 0);
+}
+
+#[test]
+fn after_a_cut_in_a_large_show_the_picture_moves_on_with_no_decoder() {
+    let folder = with_clip();
+    ffmpeg(&folder, &format!("{} {H264} fast.mp4", counting("30", 30)));
+    let setlist = "[[scene]]\nname = 'c'\n[[setlist]]\nscenes = ['c']";
+    write_show(&folder, 30, "fast.mp4", &format!("{}{setlist}", crowd()));
+    let show = Show::new().with_file(folder.path("")).unwrap();
+    let rig = &mut Rig::on(&Gpu::open().unwrap(), show, Options::default());
+    // Bridges are made in order, so the first is done once the second clip is opened.
+    let (sender, opened) = std::sync::mpsc::channel();
+    let config = notify::Config::default().with_event_kinds(notify::EventKindMask::ACCESS_OPEN);
+    let mut watcher = notify::RecommendedWatcher::new(sender, config).unwrap();
+    watcher.watch(&folder.path("clip.mp4"), notify::RecursiveMode::NonRecursive).unwrap();
+    rig.step(&[]);
+    eventually(true, || opened.try_recv().is_ok());
+
+    std::fs::remove_file(folder.path("fast.mp4")).unwrap();
+    rig.attempt(&["/scene/a/clip/paused true", r#"/goto "a""#]);
+    for frame in [2, 5, 9] {
+        rig.attempt(&[&format!("/active/clip/playhead {}", (f64::from(frame) + 0.5) / 30.0)]);
+        eventually(frame, || {
+            rig.attempt(&[]);
+            number(&rig.offscreen.read().unwrap())
+        });
+    }
     assert_eq!(rig.engine.created_after_start(), 0);
 }
