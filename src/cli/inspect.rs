@@ -126,7 +126,9 @@ pub fn facts(file: &MediaFile) -> Result<Literal, Problem> {
         }
         MediaKind::Clip => clip_facts(file)?,
         MediaKind::Svg => {
-            json!({ "type": "svg", "size": Kind::Vec2.write(&Drawing::load(file)?.size.into_value()) })
+            let drawing = Drawing::load(file)?;
+            drawing.warnings.iter().for_each(|warning| terminal::message("warning", warning));
+            json!({ "type": "svg", "size": Kind::Vec2.write(&drawing.size.into_value()) })
         }
         MediaKind::Model => {
             let model = Model::load(file)?;

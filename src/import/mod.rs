@@ -86,7 +86,7 @@ impl Draft {
         match document.root_element().tag_name().name() {
             "XmlState" | "ScreenSetup" => resolume::read(document, self),
             "MPCDI" => mpcdi::read(document, &mut fetch, self),
-            "svg" => Ok(svg::read(document, self)?),
+            "svg" => svg::read(document, self),
             other => Err(format!("<{other}> starts no Resolume preset, MPCDI file or SVG").into()),
         }
     }

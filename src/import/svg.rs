@@ -4,8 +4,10 @@ use glam::{DVec2, Vec2};
 use toml_edit::{ArrayOfTables, Table, Value};
 use usvg::tiny_skia_path::{PathSegment, Point};
 
+use super::xml::Fault;
 use super::{Draft, brief, named, put};
 use crate::mapping::cubic;
+use crate::media::svg_limits;
 use crate::name::Names;
 use crate::show::venue::{Corners, point_list};
 
@@ -98,9 +100,13 @@ fn describe(path: &usvg::Path, rings: &[Vec<Vec2>], surface: &mut Table) -> Opti
     Some(())
 }
 
-pub fn read(document: &usvg::roxmltree::Document<'_>, draft: &mut Draft) -> Result<(), String> {
+pub fn read(document: &usvg::roxmltree::Document<'_>, draft: &mut Draft) -> Result<(), Fault> {
+    if let offset @ Some(_) = svg_limits::vast_curve(document) {
+        return Err(Fault { message: svg_limits::VAST_CURVE.into(), offset });
+    }
     let mut resolvers = usvg::Resolvers::default();
     resolvers.image_href.resolve_string = Box::new(|_, _, _| None);
+    resolvers.image_href.resolve_data = Box::new(|_, _, _, _| None);
     let tree = usvg::Tree::from_xmltree(document, &usvg::Options::default(), &resolvers)
         .map_err(|error| error.to_string())?;
     let (size, mut paths) = (DVec2::new(tree.size().width().into(), tree.size().height().into()), Vec::new());

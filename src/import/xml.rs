@@ -11,7 +11,7 @@ const MOST_DEPTH: i32 = 200;
 pub struct Fault {
     pub message: String,
     /// In bytes. Finding its line means reading all before it, so that is left for a fault that ends the import.
-    offset: Option<usize>,
+    pub offset: Option<usize>,
 }
 
 impl<Text: Into<String>> From<Text> for Fault {

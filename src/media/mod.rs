@@ -8,6 +8,7 @@ mod locate;
 mod lut;
 mod model;
 mod shader;
+pub(crate) mod svg_limits;
 mod text;
 mod warp_mesh;
 

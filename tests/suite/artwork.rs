@@ -87,3 +87,37 @@ fn a_drawing_is_sharp_at_any_size() {
     assert!(soft_pixels_across(&enlarged) <= 2);
     folder.write("dot.svg", "<svg>\n<g></svg>").run("render . -o out.png").ends(1, &["dot.svg:2"]);
 }
+
+fn drawing(body: &str) -> String {
+    format!("<svg xmlns='http://www.w3.org/2000/svg' width='20' height='20'>\n{body}</svg>")
+}
+
+#[test]
+fn a_curve_too_vast_to_draw_is_refused_at_its_line() {
+    let folder = Folder::new();
+    for body in [
+        "<path d='M 3 4 A 4 4e99 20 1 1 15 10'/>",
+        "<path d='M-1e30 0a1 1 0 0 1 5 5A1,1,0,0,1,9,9'/>",
+        "<path d='M 0 0 A 1e-4 1e6 0 0 1 1e6 0'/>",
+        "<circle r='1e37px'/>",
+        "<svg viewBox='0 0 1e37 1e37'><circle r='50%'/></svg>",
+    ] {
+        folder.write("vast.svg", drawing(body));
+        folder.run("inspect vast.svg").ends(1, &["vast.svg:2", "radius"]);
+        folder.run("import vast.svg -o a.toml").ends(1, &["vast.svg:2", "radius"]);
+    }
+    let gentle = "<path d='M0 0H20A1e7 1e7 0 0120 10H0z' fill='#fff'/>";
+    folder.write("outer.svg", drawing(&format!("<image href='vast.svg' width='9' height='9'/>{gentle}")));
+    folder.run("render outer.svg --size 20x20 -o out.png").ends(0, &["left out"]);
+    assert_eq!(ink(&folder.render("outer.svg --size 20x20")), [0, 0, 20, 10]);
+}
+
+#[test]
+fn a_pattern_with_a_vast_tile_is_drawn_coarsely_with_a_warning() {
+    let body = "<pattern id='p' width='1e3' height='1e3' patternUnits='userSpaceOnUse'><rect width='9' height='1' fill='#fff'/></pattern>
+        <g transform='scale(10)'><rect width='2' height='2' fill='url(#p)'/></g>";
+    let folder = Folder::new();
+    folder.write("a.svg", drawing(body)).run("inspect a.svg").ends(0, &["250000 times"]);
+    let picture = folder.render("a.svg --size 400x400");
+    assert_eq!([picture[(200, 170)].0, picture[(200, 230)].0], [[255; 3], [0; 3]]);
+}

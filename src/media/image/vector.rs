@@ -2,18 +2,20 @@
 
 use std::sync::{Arc, LazyLock};
 
+use fast_image_resize::{FilterType, PixelType};
 use glam::{UVec2, Vec2};
 use resvg::tiny_skia::{Pixmap, Transform};
 use resvg::usvg::{self, fontdb, roxmltree};
 
-use super::Image;
+use super::{Image, resample};
 use crate::attribute::{Color, attributes, choices};
-use crate::media::{MediaFile, loader};
+use crate::media::{MediaFile, loader, svg_limits};
 use crate::name;
 use crate::problem::Problem;
 
 const MOST_FILE_MEGABYTES: u64 = 64;
 const MOST_LETTERS: usize = 10_000;
+const MOST_TILE_PIXELS: f32 = 8192.0 * 8192.0;
 const DEFAULT_FAMILY: &str = "DejaVu Sans";
 /// The share of the canvas that text may span before it is made smaller.
 const ROOM: f32 = 0.94;
@@ -115,11 +117,22 @@ fn escaped(text: &str) -> String {
     text.chars().map(letter).collect()
 }
 
+/// The line of a curve that must not be drawn. What is not XML is left for usvg to judge.
+fn vast_curve(bytes: &[u8]) -> Option<usize> {
+    let unpacked = usvg::decompress_svgz(bytes).ok();
+    let text = std::str::from_utf8(unpacked.as_deref().unwrap_or(bytes)).ok()?;
+    let options = roxmltree::ParsingOptions { allow_dtd: true, ..Default::default() };
+    let document = roxmltree::Document::parse_with_options(text, options).ok()?;
+    Some(document.text_pos_at(svg_limits::vast_curve(&document)?).row as usize)
+}
+
 /// A picture that has no pixels yet.
 pub struct Drawing {
     tree: usvg::Tree,
     /// From the tree's units to those of `size`.
     placed: Transform,
+    /// The area of its largest pattern's tile, over its own.
+    tile_share: f32,
     pub size: Vec2,
     /// Why any part is left out.
     pub warnings: Vec<Problem>,
@@ -129,22 +142,36 @@ impl Drawing {
     pub fn load(file: &MediaFile) -> Result<Self, Problem> {
         let fonts = usvg::FontdbResolver::new(|| FONTS.clone());
         let warnings = std::sync::Mutex::new(Vec::new());
-        let embedded = usvg::ImageHrefResolver::default_data_resolver();
+        let note =
+            |problem: Problem| warnings.lock().map(|mut all| all.push(problem.seen_from(&file.place())));
+        let embedded = |mime: &str,
+                        bytes: Arc<Vec<u8>>,
+                        options: &usvg::Options,
+                        resolvers: &usvg::Resolvers<'_>| {
+            if vast_curve(&bytes).is_some() {
+                note(Problem::new(format!("a drawing within it is left out: {}", svg_limits::VAST_CURVE)))
+                    .ok();
+                return None;
+            }
+            usvg::ImageHrefResolver::default_data_resolver()(mime, bytes, options, resolvers)
+        };
         // Through `sibling`, which bounds the read and knows no network. A drawing within is not followed.
-        let linked = |href: &str, options: &usvg::Options, _: &usvg::Resolvers<'_>| {
+        let linked = |href: &str, options: &usvg::Options, resolvers: &usvg::Resolvers<'_>| {
             let name = percent_encoding::percent_decode_str(href).decode_utf8_lossy();
             let bytes =
                 MediaFile::beside(&name, Some(file)).and_then(|image| image.read(MOST_FILE_MEGABYTES));
-            let note =
-                |problem: Problem| warnings.lock().map(|mut all| all.push(problem.seen_from(&file.place())));
             let mime = if name.to_lowercase().ends_with(".svg") { "image/svg+xml" } else { "text/plain" };
-            embedded(mime, Arc::new(bytes.map_err(note).ok()?), options, &usvg::Resolvers::default())
+            embedded(mime, Arc::new(bytes.map_err(note).ok()?), options, resolvers)
         };
-        let image_href = usvg::ImageHrefResolver { resolve_string: Box::new(linked), ..Default::default() };
+        let image_href =
+            usvg::ImageHrefResolver { resolve_string: Box::new(linked), resolve_data: Box::new(embedded) };
         let options = usvg::Options { font_family: DEFAULT_FAMILY.into(), ..Default::default() };
         let bytes = file.read(MOST_FILE_MEGABYTES)?;
         let text = encoding_rs::Encoding::for_bom(&bytes).map(|(encoding, _)| encoding.decode(&bytes).0);
         let bytes = text.as_ref().map_or(bytes.as_slice(), |text| text.as_bytes());
+        if let Some(line) = vast_curve(bytes) {
+            return Err(file.place().at_line(line).problem(svg_limits::VAST_CURVE));
+        }
         let tree = usvg::Tree::from_data(bytes, &options, &usvg::Resolvers { image_href, font: &fonts });
         let tree = tree.map_err(|error| match error {
             usvg::Error::ParsingFailed(error) if error != roxmltree::Error::NoRootNode => file
@@ -154,12 +181,13 @@ impl Drawing {
             error => file.place().problem(format!("cannot read this SVG: {error}")),
         })?;
         let size = Vec2::new(tree.size().width(), tree.size().height());
-        Ok(Self {
-            tree,
-            placed: Transform::identity(),
-            size,
-            warnings: warnings.into_inner().unwrap_or_default(),
-        })
+        let tile_share = svg_limits::largest_tile(tree.root()) / size.element_product();
+        if tile_share * 1024.0 * 1024.0 > MOST_TILE_PIXELS {
+            let why = format!("a pattern's tile is {tile_share:.0} times as large as the drawing");
+            note(Problem::new(format!("{why}, which may therefore be blurred; make the tile smaller"))).ok();
+        }
+        let warnings = warnings.into_inner().unwrap_or_default();
+        Ok(Self { tree, placed: Transform::identity(), tile_share, size, warnings })
     }
 
     /// Text in the middle of a picture of the canvas's shape. A font that is missing gives the default.
@@ -201,6 +229,7 @@ impl Drawing {
         Ok(Self {
             tree,
             placed: Transform::from_row(scale, 0.0, 0.0, scale, shift.x, shift.y),
+            tile_share: 0.0,
             size,
             warnings,
         })
@@ -208,9 +237,15 @@ impl Drawing {
 
     /// Stretched over `size`, whose sides are at least 1.
     pub fn draw(&self, size: UVec2) -> Image {
-        let mut pixmap = Pixmap::new(size.x, size.y).expect("its sides are within the limits of a texture");
-        let scale = size.as_vec2() / self.size;
+        let room = (MOST_TILE_PIXELS / self.tile_share / size.as_vec2().element_product()).sqrt().min(1.0);
+        let drawn = (size.as_vec2() * room).as_uvec2();
+        let Some(mut pixmap) = Pixmap::new(drawn.x, drawn.y) else {
+            return Image::from_premultiplied(size, vec![0; 4 * size.x as usize * size.y as usize]);
+        };
+        let scale = drawn.as_vec2() / self.size;
         resvg::render(&self.tree, self.placed.post_scale(scale.x, scale.y), &mut pixmap.as_mut());
-        Image::from_premultiplied(size, pixmap.take())
+        let enlarged = (drawn != size)
+            .then(|| resample(pixmap.data(), PixelType::U8x4, [drawn, size], FilterType::Bilinear));
+        Image::from_premultiplied(size, enlarged.flatten().unwrap_or_else(|| pixmap.take()))
     }
 }
