@@ -15,8 +15,9 @@ use crate::memory::{self, MEGABYTE};
 
 /// What an opening may hold besides its first frame.
 const MOST_BYTES: usize = 3_400_000;
-/// Sketches are made small enough to reach this far from the first frame.
-const REACH: Flicks = SECOND / 3;
+/// Sketches are made small enough to reach this far from the first frame. Four decoders that start at once
+/// on two cores take about that long to catch up.
+const REACH: Flicks = SECOND * 3 / 5;
 /// Of a faster clip, only some frames are sketched.
 const MOST_SKETCHES_A_SECOND: Flicks = 32;
 /// No bridge is made once less than this is free.
@@ -58,7 +59,7 @@ impl Opening {
         let count = usize::try_from((first.span.start + REACH - at) / (frames_apart * period)).ok()?;
         let shrink = (1..=16).find(|shrink| count * Sketch::bytes(format, *shrink) <= room)?;
         let mut bridge = Vec::new();
-        while at < end && bridge.len() < (room / Sketch::bytes(format, shrink)).min(2 * count) {
+        while at < end && bridge.len() < (room / Sketch::bytes(format, shrink)).min(count + count / 2) {
             let frame = reader.frame_at(at, &mut Alone).ok()?;
             let span = at..frame.span.end + (frames_apart - 1) * period;
             at = span.end;
@@ -144,14 +145,14 @@ pub(super) mod tests {
     }
 
     #[test]
-    fn a_bridge_joins_the_first_frames_with_no_gap_and_reaches_a_third_of_a_second() {
-        for (size, rate, held) in [([64, 64], 25, 3), ([640, 540], 30, 3), ([960, 810], 60, 1)] {
+    fn a_bridge_joins_the_first_frames_with_no_gap_and_reaches_over_half_a_second() {
+        for (size, rate, held) in [([64, 64], 25, 3), ([640, 540], 30, 2), ([960, 810], 60, 1)] {
             let mut clip = Blank::new(size, rate);
             let opening = Opening::from((7..7 + held).map(|number| clip.frame(number)).collect::<Vec<_>>());
             opening.make_bridge(&mut clip, SECOND / rate, 9 * SECOND).unwrap();
             let join = |end, sketch: &Sketch| (sketch.span.start == end).then_some(sketch.span.end);
             let end = opening.bridge().iter().try_fold((7 + held) * SECOND / rate, join).unwrap();
-            assert!((0.3..0.7).contains(&clip::seconds(end - 7 * SECOND / rate)), "{size:?}");
+            assert!((0.55..0.95).contains(&clip::seconds(end - 7 * SECOND / rate)), "{size:?}");
         }
     }
 }

@@ -177,7 +177,7 @@ impl Clip {
 
 /// How many frames of this size a waiting clip holds. Those after the first bridge the start of its decoder.
 pub fn opening_frames(bytes: usize) -> usize {
-    (1 + 3_000_000 / bytes.max(1)).min(3)
+    (1 + 1_500_000 / bytes.max(1)).min(3)
 }
 
 /// Whether `path` stands for numbered images that are there.
